@@ -1,0 +1,29 @@
+/* The ceiling on everything that a peer or a file can grow. docs/limits.md lists the same table. */
+#pragma once
+
+/* X(CONSTANT, name in `welcome.limits`, value) */
+#define LIMITS(X) \
+    X(HELLO_BYTES, hello_bytes, 4096) \
+    X(FRAME_BYTES, frame_bytes, 32 << 20) \
+    X(NESTING, nesting, 24) \
+    X(NAME_BYTES, name_bytes, 128) \
+    X(COORDINATE, coordinate, 1000000000) \
+    X(SEATS, connections_per_match, 64) \
+    X(BOTS, bots, 65536) \
+    X(ENTITIES, entities, 262144) \
+    X(EVENTS, events, 131072) \
+    X(BUTTONS, buttons, 32) \
+    X(KINDS, kinds, 256) \
+    X(STATS, stats, 64) \
+    X(BODY_SHAPES, body_shapes, 32) \
+    X(LEVEL_FILE_BYTES, level_file_bytes, 128 << 20) \
+    X(LEVEL_SIDE, level_side, 16384) \
+    X(LEVEL_CELLS, level_cells, 1 << 26) \
+    X(LEVEL_SHAPES, level_shapes, 262144) \
+    X(LEVEL_TRIANGLES, level_triangles, 1 << 21) \
+    X(LEVEL_OBJECTS, level_objects, 65536) \
+    X(BRAINS, brains, 256) \
+    X(BRAIN_BYTES, brain_bytes, 256 << 10)
+
+#define LIMIT_CONSTANT(constant, name, value) LIMIT_##constant = (value),
+enum { LIMITS(LIMIT_CONSTANT) };
