@@ -1,0 +1,61 @@
+/* Turns a bot's intent into its controller, every tick. The shared steps are here: watch how the body answers
+ * (response.h), keep a route (travel.h), work the aim and buttons (hands.h). Each way of moving adds a
+ * `mover`. */
+#pragma once
+#include "base/events.h"
+#include "body/hands.h"
+#include "body/intent.h"
+#include "body/response.h"
+#include "body/scene.h"
+#include "body/spec.h"
+#include "body/travel.h"
+
+/* In the server's axes. The match converts those parts that are directions. */
+typedef struct {
+    vec2 move;
+    vec3 aim;
+    uint32_t buttons;
+} controller;
+
+/* What a body may use during its step. */
+typedef struct {
+    const scene *scene;
+    uint32_t row; /* its own entity */
+    event_log *events;
+    struct planner *planner;
+} body_tick;
+
+typedef struct body {
+    uint32_t id;
+    vec3 pos, vel, facing; /* as of this tick; `facing` is a unit vector */
+    const nav_space *space;
+    const struct mover *mover;
+    void *state; /* the mover's own, zeroed at first */
+    travel travel;
+    response response;
+    hands hands;
+    rng random;
+    body_spec spec;
+    action_map actions;
+    /* A mover that has measured its physics writes them to spec.shape and sets this. Before the next tick the
+     * match swaps `space` for one prepared to suit, which is slow: do it a few times at most. */
+    bool reshaped;
+} body;
+
+typedef struct mover {
+    size_t state_size;
+    /* Optional. At spawn, before the level is prepared for spec.shape: checks the spec and fills its gaps. */
+    bool (*init)(body *b, fault *err);
+    /* Sets `out->move`, and any buttons that moving needs. `out->aim` holds where the hands point. */
+    void (*drive)(body *b, intent *want, const body_tick *tick, controller *out);
+} mover;
+
+extern const mover stick_mover, thrust_mover, platformer_mover, first_person_mover;
+
+/* `b->space` is the caller's to set afterwards. Takes its own references to the action map. */
+bool body_init(body *b, uint32_t id, const body_spec *spec, const action_map *actions, float skill,
+               rng random, fault *err);
+void body_deinit(body *b);
+/* Reads the body's own entity. Call it first each tick. `appeared`: it was absent last tick. */
+void body_observe(body *b, const body_tick *tick, bool appeared);
+void body_act(body *b, intent *want, const body_tick *tick, controller *out);

@@ -1,0 +1,76 @@
+/* The inside of a match, for match/ itself and for code that only watches one (between inputs, on its
+ * thread). */
+#pragma once
+#include "brain/mind.h"
+#include "match/match.h"
+
+typedef struct {
+    uint32_t row;  /* its entity, or NO_ENTITY while that is absent */
+    bool present;  /* on the last tick */
+    bool appeared; /* since it last thought */
+    bool debug;    /* the game asked for its shapes */
+    bool warned;   /* that its entity has not appeared */
+    bool ever_present;
+    double think_time; /* when it next thinks */
+    double spawn_time;
+    mind *mind;
+    intent want;
+    body body;
+} bot;
+
+/* A run of bots that one thread steps together. The split depends on the number of bots alone, never on
+ * threads. */
+typedef struct {
+    struct planner *planner;
+    event_log events;
+    uint32_t stuck;
+    bool reshaped;
+} lane;
+
+/* One connection's part of a match: its world, its view of it and its bots. */
+typedef struct {
+    json_t *world; /* the message, less its level */
+    shared_level *level;
+    wire_dialect dialect;
+    uint64_t seed;
+    float tick_rate;
+    bool realtime, feet;
+
+    scene scene;
+    entity_table incoming; /* where the next snapshot is read, so that a bad one changes nothing */
+    id_map incoming_rows;
+    game_events
+        heard; /* this tick's events, after those of skipped snapshots; kept until the next snapshot */
+    bool heard_used;
+    float skipped_dt;
+    int64_t last_tick;
+    bool started;
+
+    ARRAY(bot) bots; /* in order of spawning */
+    id_map bot_numbers;
+    uint32_t spawn_count;
+    bool bots_changed, reshaped;
+    float body_radius, sense_range; /* typical of the bots: they size the spatial indexes */
+    ARRAY(uint32_t) row_bots;       /* entity row -> bot, or NO_ENTITY */
+    ARRAY(lane) lanes;
+    event_log events; /* those of the last reply; kept until the next input */
+    event_log queued; /* for the next reply */
+    uint32_t warning_count;
+
+    /* The last controls, as sent. */
+    ARRAY(uint32_t) out_id, out_buttons;
+    ARRAY(float) out_move, out_aim;
+    ARRAY(uint8_t) out_rates;
+} seat;
+
+struct match {
+    match_env env;
+    vocabulary words;
+    brain_shelf *shelf;
+    team_board *team;
+    wire_reader *reader;
+    buffer warnings; /* lines gathered while reading the current input */
+    double time;
+    match_counts counts;
+    seat *seats[LIMIT_SEATS]; /* NULL until a world arrives */
+};
