@@ -62,3 +62,26 @@ bool file_write(const char *path, const void *data, size_t size, fault *err) {
         written = false;
     return written || fail(err, "unwritable_file", "cannot write %s: %s", path, strerror(errno));
 }
+
+bool path_resolve(const char *path, buffer *out) {
+    uv_fs_t request;
+    buffer_clear(out);
+    if (uv_fs_realpath(NULL, &request, path, NULL) == 0)
+        buffer_printf(out, "%s", (const char *)request.ptr);
+    uv_fs_req_cleanup(&request);
+    if (out->size == 0 || out->failed)
+        return false;
+    uint64_t type = uv_fs_stat(NULL, &request, path, NULL) == 0 ? request.statbuf.st_mode & S_IFMT : 0;
+    uv_fs_req_cleanup(&request);
+    return type == S_IFREG || type == S_IFDIR;
+}
+
+bool folder_list(const char *path, buffer *out) {
+    uv_fs_t request;
+    uv_dirent_t entry;
+    bool opened = uv_fs_scandir(NULL, &request, path, 0, NULL) >= 0;
+    while (opened && uv_fs_scandir_next(&request, &entry) == 0)
+        buffer_append(out, entry.name, strlen(entry.name) + 1);
+    uv_fs_req_cleanup(&request);
+    return opened && !out->failed;
+}
