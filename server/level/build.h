@@ -25,7 +25,13 @@ bool level_add_portal(level *l, const level_portal *portal, fault *err);
 
 /* A negative scale mirrors. A circle that is stretched becomes a polygon. */
 bool level_apply_transform(level *l, level_transform by, fault *err);
-/* Grows the bounds over the geometry, and checks that all of it is within the coordinate limit. */
+/* The same for a grid whose first corner is at x, y. Doubles let a mirrored grid come back to the bit. */
+void grid_place(level_grid *grid, double x, double y, level_transform by);
+/* Each adds to a text as much as fits. */
+#define level_note(l, ...) text_append((l)->notes, sizeof(l)->notes, __VA_ARGS__)
+PRINTF_LIKE(3) void text_append(char *text, size_t size, const char *format, ...);
+/* Sets the bounds from the geometry, unless a reader has, and checks that all of it is within the coordinate
+ * limit. */
 bool level_finish(level *l, fault *err);
 
 enum { ELLIPSE_POINTS = 32 };

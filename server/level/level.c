@@ -2,12 +2,23 @@
 #include <string.h>
 
 #include "base/trig.h"
-#include "level/build.h"
+#include "level/mesh.h"
 
 const char *const crossing_names[CROSS_COUNT] = {"walk", "jump", "drop",     "ladder",
                                                  "lift", "door", "teleport", "action"};
 
 enum { MOST_POINTS = 8 * LIMIT_LEVEL_SHAPES };
+
+/* The room left round shapes that come without bounds, as a share of their longer side. */
+#define SHAPE_MARGIN 0.25f
+
+void text_append(char *text, size_t size, const char *format, ...) {
+    size_t used = strlen(text);
+    va_list args;
+    va_start(args, format);
+    text_vformat(text + used, size - used, format, args);
+    va_end(args);
+}
 
 level *level_create(fault *err) {
     level *l = calloc(1, sizeof *l);
@@ -71,6 +82,8 @@ bool level_add_shape(level *l, shape_form form, uint8_t tile, const vec2 *points
 
 bool level_add_box(level *l, uint8_t tile, vec2 low, vec2 high, fault *err) {
     vec2 corners[] = {low, v2(high.x, low.y), high, v2(low.x, high.y)};
+    if (low.x == high.x || low.y == high.y)
+        return level_add_shape(l, SHAPE_POLYLINE, tile, (vec2[]){low, high}, 2, 0, err);
     return level_add_shape(l, SHAPE_POLYGON, tile, corners, 4, 0, err);
 }
 
@@ -141,11 +154,10 @@ static void swap_tiles(uint8_t *a, uint8_t *b) {
     *b = held;
 }
 
-static void transform_grid(level_grid *grid, level_transform by) {
+void grid_place(level_grid *grid, double x, double y, level_transform by) {
     size_t width = (size_t)grid->width, height = (size_t)grid->height;
-    vec2 corner = grid->origin;
     if (by.scale.x < 0) {
-        corner.x += (float)width * grid->cell_size.x;
+        x += (double)width * grid->cell_size.x;
         for (uint8_t *row = grid->tiles; row < grid->tiles + width * height; row += width)
             for (size_t column = 0; column < width / 2; column++)
                 swap_tiles(row + column, row + width - 1 - column);
@@ -154,13 +166,13 @@ static void transform_grid(level_grid *grid, level_transform by) {
                 grid->tiles[i] ^= TILE_SLOPE_UP | TILE_SLOPE_DOWN;
     }
     if (by.scale.y < 0) {
-        corner.y += (float)height * grid->cell_size.y;
+        y += (double)height * grid->cell_size.y;
         for (size_t row = 0; row < height / 2; row++)
             for (size_t column = 0; column < width; column++)
                 swap_tiles(grid->tiles + row * width + column,
                            grid->tiles + (height - 1 - row) * width + column);
     }
-    grid->origin = v3_ground(moved(by, v3_from(corner, 0)));
+    grid->origin = v2((float)(x * by.scale.x + by.offset.x), (float)(y * by.scale.y + by.offset.y));
     grid->cell_size = v3_ground(resized(by, v3_from(grid->cell_size, 0)));
 }
 
@@ -190,7 +202,7 @@ static void stretch_bounds(vec3 *low, vec3 *high, vec3 p) {
 
 bool level_apply_transform(level *l, level_transform by, fault *err) {
     if (l->grid.tiles)
-        transform_grid(&l->grid, by);
+        grid_place(&l->grid, l->grid.origin.x, l->grid.origin.y, by);
     for (uint32_t i = 0; i < l->mesh.vertices.count; i++)
         l->mesh.vertices.items[i] = moved(by, l->mesh.vertices.items[i]);
     for (uint32_t i = 0; i < l->objects.count; i++) {
@@ -235,11 +247,15 @@ static bool everything_in_range(const level *l) {
     return good;
 }
 
-static void measure_loose_geometry(level *l) {
-    l->low = v3(INFINITY, INFINITY, INFINITY);
-    l->high = v3_scale(l->low, -1);
-    for (uint32_t i = 0; i < l->mesh.vertices.count; i++)
-        stretch_bounds(&l->low, &l->high, l->mesh.vertices.items[i]);
+static void measure_mesh(level *l) {
+    const level_mesh *mesh = &l->mesh;
+    for (uint32_t i = 0; i < mesh->triangles.count; i++)
+        stretch_bounds(&l->low, &l->high, mesh->vertices.items[mesh->triangles.items[i]]);
+    for (uint32_t i = 0; i < mesh->polygons.count; i++)
+        stretch_bounds(&l->low, &l->high, mesh->vertices.items[mesh->polygons.items[i]]);
+}
+
+static void measure_shapes(level *l) {
     for (uint32_t i = 0; i < l->shapes.count; i++) {
         const level_shape *shape = &l->shapes.items[i];
         for (uint32_t k = 0; k < shape->point_count; k++) {
@@ -248,6 +264,13 @@ static void measure_loose_geometry(level *l) {
             stretch_bounds(&l->low, &l->high, v3(p.x + shape->radius, p.y + shape->radius, 0));
         }
     }
+    for (uint32_t i = 0; i < l->objects.count; i++)
+        stretch_bounds(&l->low, &l->high, v3_from(v3_ground(l->objects.items[i].pos), 0));
+    float margin = SHAPE_MARGIN * maxf(l->high.x - l->low.x, l->high.y - l->low.y);
+    margin =
+        margin >= 1 ? ceilf(margin) : margin; /* round numbers keep round shapes on the lines of a grid */
+    l->low = v3_sub(l->low, v3(margin, margin, 0));
+    l->high = v3_add(l->high, v3(margin, margin, 0));
 }
 
 bool level_finish(level *l, fault *err) {
@@ -262,8 +285,12 @@ bool level_finish(level *l, fault *err) {
             return fail_level(err, "cells of %g units are too small to tell apart %g units from the origin",
                               cell, reach);
     } else if (l->mesh.vertices.count || (l->shapes.count && !(l->low.x < l->high.x))) {
-        measure_loose_geometry(l);
+        l->low = v3(INFINITY, INFINITY, INFINITY);
+        l->high = v3_scale(l->low, -1);
+        (l->mesh.vertices.count ? measure_mesh : measure_shapes)(l);
     }
-    return everything_in_range(l) ||
-           fail(err, "limit", "part of the level lies more than %d units from the origin", LIMIT_COORDINATE);
+    if (!everything_in_range(l))
+        return fail(err, "limit", "part of the level lies more than %d units from the origin",
+                    LIMIT_COORDINATE);
+    return mesh_check(l, err);
 }

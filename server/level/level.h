@@ -8,7 +8,8 @@
 
 #define NO_ID UINT32_MAX
 
-/* What a cell or a shape is made of. A slope's rise is against gravity, going toward +x. */
+/* What a cell or a shape is made of. A slope's rise is against gravity, going toward +x. A cell is
+ * one of these, or a ladder and a one-way platform together. Seen from above, a slope is a wall. */
 enum {
     TILE_SOLID = 1,
     TILE_LADDER = 2,
@@ -88,8 +89,9 @@ typedef struct {
     ARRAY(level_object) objects;
     ARRAY(level_zone) zones;
     ARRAY(level_portal) portals;
-    vec3 low, high; /* bounds; equal for open space */
-    char rule[256]; /* how the reader chose what is solid, in words */
+    vec3 low, high;  /* bounds; equal for open space */
+    char rule[256];  /* how the reader chose what is solid, in words */
+    char notes[512]; /* what else the reader chose or left out, a line each */
 } level;
 
 static inline uint8_t grid_tile(const level_grid *grid, int column, int row) {
@@ -101,8 +103,14 @@ typedef struct {
     const char *solid; /* --solid, or NULL */
     const char *name;  /* --level, or NULL */
     const char *root;  /* if set, `path` is relative to it and no file outside it is opened */
+    bool projected;    /* an isometric map in screen pixels, as shapes, instead of along its own axes */
     axes axes;         /* zeroed: 2D files as they are, and meshes y-up and right-handed */
 } level_options;
+
+/* The axes that a file is read in when the options give none. */
+static inline axes level_default_axes(const level *l) {
+    return l->mesh.vertices.count ? axes_3d(true, true) : AXES_2D;
+}
 
 /* Each gives NULL and a fault on bad input. `options` may be NULL. */
 level *level_load(const char *path, const level_options *options, fault *err);

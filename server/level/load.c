@@ -1,16 +1,81 @@
-/* Opens a level file and hands it to the reader for its format. */
-#include "base/sys.h"
+/* Opens a level file and hands it to the reader for its format, which is told by what the file holds and not
+ * by its name. */
+#include <stdio.h>
+#include <string.h>
+
+#include "level/document.h"
+#include "level/mesh.h"
+#include "level/readers.h"
 #include "level/text_grid.h"
 
-level *level_load(const char *path, const level_options *options, fault *err) {
+static axes mesh_axes(const level_options *options) {
+    return axes_unflipped(options->axes.dims == 3 ? options->axes : axes_3d(true, true));
+}
+
+static void read_document(level *l, source *s, json_t *root) {
+    if (wire_recognise(root)) {
+        bool has_mesh = json_object_get(root, "mesh") || json_object_get(root, "navmesh");
+        axes a = has_mesh || s->options.axes.dims == 3 ? mesh_axes(&s->options) : AXES_2D;
+        source_check(s, wire_read_saved(l, root, a, s->err));
+        snprintf(l->rule, sizeof l->rule, "as the saved level gives it");
+    } else {
+        source_fail(s, "this is not a level; expected a Tiled map, an LDtk project, an Ogmo level, or what "
+                       "`understudy level --json` prints");
+    }
+}
+
+static void read_text(level *l, source *s, buffer *text) {
+    const char *start = (const char *)text->data;
+    if (doc_recognise(start)) {
+        json_t *root = doc_parse(s, text);
+        buffer_free(text);
+        if (root)
+            read_document(l, s, root);
+        json_decref(root);
+    } else if (godot_recognise(start)) {
+        godot_read(l, s, start, mesh_axes(&s->options));
+        snprintf(l->rule, sizeof l->rule, "everything off the NavigationMesh");
+    } else if (obj_recognise(start)) {
+        source_check(s, obj_read(l, start, mesh_axes(&s->options), s->err));
+        snprintf(l->rule, sizeof l->rule, "every face of the mesh");
+    } else {
+        source_check(s, text_grid_read(l, start, s->options.solid, s->err));
+    }
+    if (l->mesh.vertices.count && s->options.axes.dims == 2)
+        source_fail(s, "a mesh needs a 3D world; set the world's `dims` to 3");
+}
+
+bool file_read_level(level *l, const char *path, const level_options *options, fault *err) {
+    source s = {.options = *options, .err = err};
+    if (s.options.solid && !*s.options.solid)
+        s.options.solid = NULL;
+    if (s.options.name && !*s.options.name)
+        s.options.name = NULL;
+    if (strlen(path) >= sizeof s.path.text)
+        return fail(err, "limit", "the level's path is longer than %zu bytes", sizeof s.path.text - 1);
+    if (options->root)
+        s.path = source_beside(&s.path, path);
+    else
+        snprintf(s.path.text, sizeof s.path.text, "%s", path);
     buffer text = {0};
-    level *l = file_read(path, LIMIT_LEVEL_FILE_BYTES, &text, err) ? level_create(err) : NULL;
-    if (l && !(text_grid_read(l, (char *)text.data, options ? options->solid : NULL, err) &&
-               level_finish(l, err))) {
-        fault_prefix(err, "%s: ", path);
-        level_destroy(l);
-        l = NULL;
+    if (source_read(&s, &s.path, &text)) {
+        read_text(l, &s, &text);
+        if (s.failed)
+            fault_prefix(err, "%s: ", s.path.text);
     }
     buffer_free(&text);
-    return l;
+    return !s.failed;
+}
+
+level *level_load(const char *path, const level_options *options, fault *err) {
+    level_options given = options ? *options : (level_options){0};
+    level *l = level_create(err);
+    if (l && file_read_level(l, path, &given, err)) {
+        float flip = (given.axes.dims ? given.axes : level_default_axes(l)).flip;
+        if (level_apply_transform(l, (level_transform){.scale = v3(1, flip, 1)}, err) && level_finish(l, err))
+            return l;
+        fault_prefix(err, "%s: ", path);
+    }
+    level_destroy(l);
+    return NULL;
 }

@@ -91,6 +91,24 @@ static void paint_circle(const level_grid *grid, place centre, place radii, uint
     }
 }
 
+static double edge_work(const level_grid *grid, place a, place b) {
+    return fmin(fabs(a.x - b.x), grid->width) + 16 * fmin(fabs(a.y - b.y), grid->height);
+}
+
+/* A one-way platform is only its upper side, however thick it was drawn. */
+static double paint_top(const level_grid *grid, const level_shape *shape, const vec2 *points) {
+    double area = 0, visited = 0;
+    for (uint32_t i = 1; i + 1 < shape->point_count; i++)
+        area += v2_cross(v2_sub(points[i], points[0]), v2_sub(points[i + 1], points[0]));
+    for (uint32_t i = 0; i < shape->point_count && visited <= MOST_PAINTED; i++) {
+        place a = in_cells(grid, points[i]), b = in_cells(grid, points[(i + 1) % shape->point_count]);
+        if ((b.x - a.x) * area > 0)
+            paint_edge(grid, a, b, true, shape->tile);
+        visited += edge_work(grid, a, b);
+    }
+    return visited;
+}
+
 /* Returns about how many cells were visited. */
 static double paint_shape(const level_grid *grid, const level_shape *shape, const vec2 *points) {
     place low = in_cells(grid, points[0]), high = low;
@@ -101,6 +119,8 @@ static double paint_shape(const level_grid *grid, const level_shape *shape, cons
     }
     bool closed = shape->form == SHAPE_POLYGON;
     double visited = 0;
+    if (closed && shape->tile == TILE_ONE_WAY)
+        return paint_top(grid, shape, points);
     for (uint32_t i = 0; i + !closed < shape->point_count && visited <= MOST_PAINTED; i++) {
         place a = in_cells(grid, points[i]), b = in_cells(grid, points[(i + 1) % shape->point_count]);
         low = (place){fmin(low.x, b.x), fmin(low.y, b.y)};
@@ -108,7 +128,7 @@ static double paint_shape(const level_grid *grid, const level_shape *shape, cons
         paint_edge(grid, a, b, !closed, shape->tile);
         if (closed)
             mark_crossings(grid, a, b);
-        visited += fmin(fabs(a.x - b.x), grid->width) + 16 * fmin(fabs(a.y - b.y), grid->height);
+        visited += edge_work(grid, a, b);
     }
     if (!closed)
         return visited;
