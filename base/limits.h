@@ -1,10 +1,15 @@
 /* The ceiling on everything that a peer or a file can grow. docs/limits.md lists the same table. */
 #pragma once
+#include <stdint.h>
+
+#include "base/fault.h"
 
 /* X(CONSTANT, name in `welcome.limits`, value) */
 #define LIMITS(X) \
     X(HELLO_BYTES, hello_bytes, 4096) \
     X(FRAME_BYTES, frame_bytes, 32 << 20) \
+    X(VALUES, values, 6 << 20) \
+    X(SETUP_MEMORY, setup_memory_bytes, 192 << 20) \
     X(NESTING, nesting, 24) \
     X(NAME_BYTES, name_bytes, 128) \
     X(COORDINATE, coordinate, 1000000000) \
@@ -27,3 +32,17 @@
 
 #define LIMIT_CONSTANT(constant, name, value) LIMIT_##constant = (value),
 enum { LIMITS(LIMIT_CONSTANT) };
+
+#define LIMIT_NUMBER(constant, name, value) LIMIT_ID_##constant,
+typedef enum { LIMITS(LIMIT_NUMBER) LIMIT_COUNT } limit_id;
+
+const char *limit_name(limit_id id);
+int64_t limit_value(limit_id id);
+/* How often the process has met the limit. Only metrics read this. Any thread may call these. */
+uint64_t limit_hits(limit_id id);
+void limit_count(limit_id id);
+
+/* Counts, and sets an `over_limit` fault: the text, then "; the limit is 65536 (bots)". */
+PRINTF_LIKE(3) void limit_refuse(fault *err, limit_id id, const char *format, ...);
+/* False, for `return fail_limit(err, BOTS, "spawn.bots has %u bots", count)`. */
+#define fail_limit(err, constant, ...) (limit_refuse(err, LIMIT_ID_##constant, __VA_ARGS__), false)

@@ -1,0 +1,231 @@
+/* msgpack_unpack() believes declared counts, so that five bytes can reserve gigabytes. This file instantiates
+ * the library's parser template with callbacks that first weigh each count against the bytes in hand. */
+#include "protocol/unpack.h"
+
+#include <math.h>
+#include <msgpack/unpack_define.h>
+#include <stdio.h>
+
+enum { SMALLEST_ZONE = 4096, KEPT_ZONE = 4 << 20 };
+
+/* How a callback ends the parse; the library's own codes are -1 and -2. */
+enum { STOP_CUT_SHORT = -10, STOP_TOO_DEEP, STOP_TOO_MANY, STOP_NO_MEMORY, STOP_FOUND };
+
+typedef struct {
+    unpacker *memory;  /* NULL when peeking */
+    size_t bytes_left; /* each declared value needs a byte at least */
+    size_t values;
+    const msgpack_object *outermost, *too_deep; /* places on the parser's stack */
+    const char *wanted;
+    msgpack_object found;
+} guard;
+
+#define msgpack_unpack_struct(name) struct parser##name
+#define msgpack_unpack_func(result, name) static inline result parser##name
+#define msgpack_unpack_callback(name) on##name
+#define msgpack_unpack_object msgpack_object
+#define msgpack_unpack_user guard
+#define MSGPACK_UNPACK_PARSE_ERROR (-1)
+#define MSGPACK_UNPACK_NOMEM_ERROR STOP_TOO_DEEP
+
+#define ON_SCALAR(name, c_type, object_type, field) \
+    static inline int on_##name(guard *g, c_type value, msgpack_object *o) { \
+        (void)g; \
+        o->type = (object_type); \
+        o->via.field = value; /* NOLINT(bugprone-signed-char-misuse) */ \
+        return 0; \
+    }
+#define ON_INTEGERS(bits) \
+    ON_SCALAR(uint##bits, uint##bits##_t, MSGPACK_OBJECT_POSITIVE_INTEGER, u64) \
+    ON_SCALAR(int##bits, int##bits##_t, \
+              value < 0 ? MSGPACK_OBJECT_NEGATIVE_INTEGER : MSGPACK_OBJECT_POSITIVE_INTEGER, i64)
+#define ON_CONSTANT(name, object_type, truth) \
+    static inline int on_##name(guard *g, msgpack_object *o) { \
+        (void)g; \
+        o->type = (object_type); \
+        o->via.boolean = (truth); \
+        return 0; \
+    }
+#define ON_BYTES(name, object_type) \
+    static inline int on_##name(guard *g, const char *base, const char *at, uint32_t size, \
+                                msgpack_object *o) { \
+        (void)g; \
+        o->type = (object_type); \
+        o->via.name.ptr = size ? at : base; \
+        o->via.name.size = size; \
+        return 0; \
+    }
+
+ON_INTEGERS(8)
+ON_INTEGERS(16)
+ON_INTEGERS(32)
+ON_INTEGERS(64)
+ON_SCALAR(float, float, MSGPACK_OBJECT_FLOAT32, f64)
+ON_SCALAR(double, double, MSGPACK_OBJECT_FLOAT64, f64)
+ON_CONSTANT(nil, MSGPACK_OBJECT_NIL, false)
+ON_CONSTANT(true, MSGPACK_OBJECT_BOOLEAN, true)
+ON_CONSTANT(false, MSGPACK_OBJECT_BOOLEAN, false)
+ON_BYTES(str, MSGPACK_OBJECT_STR)
+ON_BYTES(bin, MSGPACK_OBJECT_BIN)
+ON_BYTES(ext, MSGPACK_OBJECT_EXT)
+
+static inline msgpack_object on_root(guard *g) {
+    (void)g;
+    return (msgpack_object){MSGPACK_OBJECT_NIL};
+}
+
+static inline int reserve(guard *g, const msgpack_object *container, size_t values, void **items) {
+    *items = NULL;
+    if (container == g->too_deep)
+        return STOP_TOO_DEEP;
+    if (values > g->bytes_left)
+        return STOP_CUT_SHORT;
+    g->bytes_left -= values;
+    g->values += values;
+    if (g->values > LIMIT_VALUES)
+        return STOP_TOO_MANY;
+    if (!g->memory)
+        return 0;
+    *items = msgpack_zone_malloc_no_align(g->memory->zone, values * sizeof(msgpack_object));
+    return *items ? 0 : STOP_NO_MEMORY;
+}
+
+static inline int on_array(guard *g, unsigned count, msgpack_object *o) {
+    void *items;
+    int status = reserve(g, o, count, &items);
+    o->type = MSGPACK_OBJECT_ARRAY;
+    o->via.array = (msgpack_object_array){0, items};
+    return status;
+}
+
+static inline int on_map(guard *g, unsigned count, msgpack_object *o) {
+    void *items;
+    int status = reserve(g, o, 2 * (size_t)count, &items);
+    o->type = MSGPACK_OBJECT_MAP;
+    o->via.map = (msgpack_object_map){0, items};
+    return status;
+}
+
+static inline int on_array_item(guard *g, msgpack_object *list, msgpack_object item) {
+    if (g->memory)
+        list->via.array.ptr[list->via.array.size++] = item;
+    return 0;
+}
+
+static inline int on_map_item(guard *g, msgpack_object *map, msgpack_object key, msgpack_object value) {
+    if (g->memory) {
+        map->via.map.ptr[map->via.map.size++] = (msgpack_object_kv){key, value};
+    } else if (map == g->outermost && object_is(&key, g->wanted)) {
+        g->found = value;
+        return STOP_FOUND;
+    }
+    return 0;
+}
+
+#include <msgpack/unpack_template.h>
+
+_Static_assert(LIMIT_NESTING < MSGPACK_EMBED_STACK_SIZE, "the parser's stack must reach the limit");
+
+static bool parse(guard *g, const uint8_t *bytes, size_t size, msgpack_object *root, fault *err) {
+    struct parser_context parser;
+    parser.user = *g;
+    parser.user.bytes_left = size;
+    parser.user.outermost = &parser.stack[0].obj;
+    parser.user.too_deep = &parser.stack[LIMIT_NESTING].obj;
+    parser_init(&parser);
+    size_t at = 0;
+    int status = size ? parser_execute(&parser, (const char *)bytes, size, &at) : 0;
+    *g = parser.user;
+    *root = parser_data(&parser);
+    if (status == STOP_FOUND || (status > 0 && at == size))
+        return true;
+    if (status == STOP_NO_MEMORY)
+        return fail_memory(err);
+    if (status == STOP_TOO_DEEP)
+        return fail_limit(err, NESTING, "lists and maps nest too deeply at byte %zu", at);
+    if (status == STOP_TOO_MANY)
+        return fail_limit(err, VALUES, "the message declares %zu values or more", g->values);
+    if (size && bytes[0] == '{')
+        return fail(err, "bad_message", "the message looks like JSON; expected a MessagePack map");
+    if (status > 0)
+        return fail(err, "bad_message",
+                    "the message ends at byte %zu of a frame of %zu; expected one map a frame", at, size);
+    if (status == 0 || status == STOP_CUT_SHORT)
+        return fail(err, "bad_message", "the message needs more than the %zu bytes of its frame", size);
+    return fail(err, "bad_message", "byte %zu of the message is not MessagePack", at);
+}
+
+bool unpack(unpacker *u, const uint8_t *bytes, size_t size, msgpack_object *root, fault *err) {
+    /* Clearing a zone keeps only its first chunk, so that one is sized for the last message. */
+    size_t wanted = (u->used_bytes + u->used_bytes / 4) / SMALLEST_ZONE * SMALLEST_ZONE + SMALLEST_ZONE;
+    size_t held = u->zone ? u->zone->chunk_size : 0;
+    if (u->zone && u->used_bytes <= held && (held <= KEPT_ZONE || held / 4 <= wanted)) {
+        msgpack_zone_clear(u->zone);
+    } else {
+        unpacker_free(u);
+        u->zone = msgpack_zone_new(wanted);
+        if (!u->zone)
+            return fail_memory(err);
+    }
+    guard g = {.memory = u};
+    bool good = parse(&g, bytes, size, root, err);
+    u->used_bytes = good ? g.values * sizeof(msgpack_object) : 0;
+    return good;
+}
+
+void unpacker_free(unpacker *u) {
+    msgpack_zone_free(u->zone);
+    *u = (unpacker){0};
+}
+
+bool unpack_peek(const uint8_t *bytes, size_t size, const char *key, msgpack_object *found, fault *err) {
+    guard g = {.wanted = key, .found = {MSGPACK_OBJECT_NIL}};
+    msgpack_object root;
+    if (!parse(&g, bytes, size, &root, err))
+        return false;
+    if (root.type != MSGPACK_OBJECT_MAP)
+        return fail(err, "bad_message", "the message is %s; expected a map",
+                    root.type == MSGPACK_OBJECT_ARRAY ? "a list" : object_describe(&root).text);
+    *found = g.found;
+    return true;
+}
+
+const msgpack_object *object_get(const msgpack_object *map, const char *key) {
+    for (uint32_t i = 0; map && map->type == MSGPACK_OBJECT_MAP && i < map->via.map.size; i++) {
+        const msgpack_object_kv *pair = &map->via.map.ptr[i];
+        if (object_is(&pair->key, key))
+            return pair->val.type == MSGPACK_OBJECT_NIL ? NULL : &pair->val;
+    }
+    return NULL;
+}
+
+bool object_integer(const msgpack_object *o, int64_t *out) {
+    if (o->type == MSGPACK_OBJECT_POSITIVE_INTEGER || o->type == MSGPACK_OBJECT_NEGATIVE_INTEGER) {
+        *out = o->via.i64;
+        return o->type == MSGPACK_OBJECT_NEGATIVE_INTEGER || *out >= 0;
+    }
+    double number;
+    if (!object_number(o, &number) || !(fabs(number) < 0x1p63) || number != floor(number))
+        return false;
+    *out = (int64_t)number;
+    return true;
+}
+
+object_text object_describe(const msgpack_object *o) {
+    object_text d = {"nil"};
+    double number;
+    if (object_number(o, &number))
+        snprintf(d.text, sizeof d.text, isnan(number) ? "NaN" : "%.10g", number);
+    else if (o->type == MSGPACK_OBJECT_BOOLEAN)
+        snprintf(d.text, sizeof d.text, o->via.boolean ? "true" : "false");
+    else if (o->type == MSGPACK_OBJECT_STR)
+        snprintf(d.text, sizeof d.text, "\"%.*s\"", o->via.str.size < 64 ? (int)o->via.str.size : 64,
+                 o->via.str.ptr);
+    else if (o->type == MSGPACK_OBJECT_ARRAY)
+        snprintf(d.text, sizeof d.text, "a list of %u", o->via.array.size);
+    else if (o->type == MSGPACK_OBJECT_BIN)
+        snprintf(d.text, sizeof d.text, "a bin of %u bytes", o->via.bin.size);
+    else if (o->type != MSGPACK_OBJECT_NIL)
+        snprintf(d.text, sizeof d.text, o->type == MSGPACK_OBJECT_MAP ? "a map" : "an ext value");
+    return d;
+}
