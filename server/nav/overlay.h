@@ -17,7 +17,14 @@ typedef struct {
 } nav_obstacle;
 
 typedef struct {
+    nav_obstacle obstacle;
+    float reach; /* the greatest high.x of this entry and those before it */
+} overlay_entry;
+
+/* Change it only through the calls below. */
+typedef struct {
     ARRAY(nav_obstacle) obstacles; /* in id order */
+    ARRAY(overlay_entry) by_x;     /* the same, in order of low.x, so that a ray looks at few of them */
     ARRAY(uint32_t) closed_links;  /* route_step.link values that no route may use */
     uint32_t version;              /* goes up with every change */
 } nav_overlay;
@@ -28,3 +35,30 @@ bool overlay_set(nav_overlay *overlay, const nav_obstacle *obstacle);
 void overlay_remove(nav_overlay *overlay, uint32_t id);
 bool overlay_close_link(nav_overlay *overlay, uint32_t link);
 void overlay_free(nav_overlay *overlay);
+/* Makes `to` equal to `from`, reusing its memory. False when memory runs out. */
+bool overlay_copy(nav_overlay *to, const nav_overlay *from);
+
+/* The rest is for the kinds of space. `overlay` may be NULL. */
+
+static inline bool overlay_has_obstacles(const nav_overlay *overlay) {
+    return overlay && overlay->obstacles.count;
+}
+bool overlay_link_closed(const nav_overlay *overlay, uint32_t link);
+
+/* Visits the obstacles that have one of `flags` and come within `radius` of the box around a segment. */
+typedef struct {
+    const overlay_entry *entries;
+    uint32_t left, flags;
+    vec2 low, high;
+} overlay_cursor;
+overlay_cursor overlay_near(const nav_overlay *overlay, uint32_t flags, vec2 a, vec2 b, float radius);
+/* NULL after the last. The obstacle is entries[left]. */
+const nav_obstacle *overlay_next(overlay_cursor *cursor);
+
+/* Whether a disc can sweep from `a` to `b` without touching an obstacle that has one of `flags`. */
+bool overlay_clear(const nav_overlay *overlay, uint32_t flags, vec2 a, vec2 b, float radius);
+/* Whether no opaque obstacle lies between two points. One that holds either point hides nothing, so a door
+ * is seen at its own centre. */
+bool overlay_sight(const nav_overlay *overlay, vec2 a, vec2 b);
+/* A thin ray against the obstacles that block. On a hit, shortens `*length` to it and sets `*normal`. */
+bool overlay_feel(const nav_overlay *overlay, vec2 pos, vec2 direction, float *length, vec2 *normal);

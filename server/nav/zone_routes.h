@@ -1,0 +1,49 @@
+/* The long route: least travel from one place to every zone, portal by portal. Inside a zone, travel counts
+ * as the straight line. Works on every kind of space. */
+#pragma once
+#include "nav/heap.h"
+#include "nav/zones.h"
+
+typedef struct {
+    float distance;    /* to the portal's exit */
+    uint32_t previous; /* the portal crossed before it, or NO_ID */
+    uint32_t next_in;  /* another that was crossed into the same zone, or NO_ID */
+    uint32_t stamp;
+    bool settled;
+} portal_visit;
+
+typedef struct {
+    uint32_t portal; /* one that was crossed into the zone, or NO_ID */
+    uint32_t stamp;
+} zone_visit;
+
+/* Starts zeroed, and is reused. A search takes time only for the portals that it reaches. */
+typedef struct {
+    const zone_map *map;
+    vec3 start;
+    uint32_t start_zone, stamp;
+    ARRAY(portal_visit) portals;
+    ARRAY(zone_visit) zones;
+    ARRAY(uint32_t) reached; /* zones, nearest first */
+    heap open;
+} zone_routes;
+
+typedef struct {
+    const nav_overlay *overlay; /* its closed links, and obstacles that block a doorway; may be NULL */
+    uint32_t shunned;           /* a zone that costs `shun_cost` to enter, or NO_ID */
+    float shun_cost;
+} zone_rules;
+
+/* Dijkstra's algorithm from `start`, which lies in `zone`, as far as `range`. `rules` may be NULL. False when
+ * memory runs out. */
+bool zone_routes_from(zone_routes *routes, const zone_map *map, uint32_t zone, vec3 start,
+                      const zone_rules *rules, float range);
+void zone_routes_free(zone_routes *routes);
+
+static inline bool zone_routes_reach(const zone_routes *routes, uint32_t zone) {
+    return routes->zones.items[zone].stamp == routes->stamp;
+}
+
+/* The travel to `pos`, which lies in `zone`, or infinity. `*last` (may be NULL) gets the last portal on the
+ * way or NO_ID; `previous` leads back from there. */
+float zone_routes_distance(const zone_routes *routes, uint32_t zone, vec3 pos, uint32_t *last);
