@@ -18,16 +18,21 @@ typedef struct {
 } controller;
 
 /* What a body may use during its step. */
-typedef struct {
+typedef struct body_tick {
     const scene *scene;
     uint32_t row; /* its own entity */
     event_log *events;
     struct planner *planner;
+    stance *stance; /* its own for the next tick, zeroed */
 } body_tick;
 
 typedef struct body {
     uint32_t id;
     vec3 pos, vel, facing; /* as of this tick; `facing` is a unit vector */
+    bool jumped;           /* it has just appeared, or moved further in a tick than it could have walked */
+    vec2 heading; /* the unit vector along which it is going, or zero: where LOOK_AHEAD looks. A mover may set
+                     it */
+    vec3 muzzle;  /* where a shot would go: the aim, unless the mover says otherwise */
     const nav_space *space;
     const struct mover *mover;
     void *state; /* the mover's own, zeroed at first */
@@ -44,6 +49,8 @@ typedef struct body {
 
 typedef struct mover {
     size_t state_size;
+    unsigned watch; /* WATCH_ bits: the controls from which response.h learns; with none, the mover does that
+                       itself */
     /* Optional. At spawn, before the level is prepared for spec.shape: checks the spec and fills its gaps. */
     bool (*init)(body *b, fault *err);
     /* Sets `out->move`, and any buttons that moving needs. `out->aim` holds where the hands point. */

@@ -1,11 +1,25 @@
 /* A person's aim and button timing, at a given skill. */
 #pragma once
-#include "base/vec.h"
+#include "body/intent.h"
+
+struct body;
+struct body_tick;
 
 typedef struct {
     float skill;   /* 0 to 1; may be changed between ticks */
     vec3 aim;      /* a unit vector */
     bool lined_up; /* the bot believes that a shot now would hit its LOOK_AIM target */
+
+    vec2 sweep; /* how fast the aim is turning and pitching, in radians a second */
+    vec2 drift; /* its error, in deviations; wanders slowly */
+    vec2 drift_to;
+    float drift_left; /* seconds until the error heads somewhere new */
+    vec3 mark;        /* the unit vector that the bot believes would hit */
+    float tolerance;  /* radians off the mark at which it still fires */
+    uint32_t tap_down;
+    float tap_left;     /* seconds: above 0 while down, then below 0 until the finger is ready again */
+    float trigger_left; /* seconds until the next pull */
+    float trigger_down; /* seconds that this pull still lasts */
 } hands;
 
 /* Seconds from something coming into view to the first answer on screen. The senses delay what they pass on
@@ -13,3 +27,8 @@ typedef struct {
 static inline float hands_reaction_time(float skill) {
     return 0.15f + 0.65f * (1 - skill) * (1 - 0.4f * skill);
 }
+
+/* Moves `aim` on by one tick. `ahead` is the way the body is going, or zero. */
+void hands_aim(struct body *b, const intent *want, const struct body_tick *tick, vec2 ahead);
+/* This tick's buttons. `muzzle` is where a shot would really go. */
+uint32_t hands_press(struct body *b, intent *want, float dt, vec3 muzzle);

@@ -7,6 +7,14 @@
 #include "base/spatial.h"
 #include "nav/overlay.h"
 
+/* A bot's body language: what a body next to it can tell at a glance. See avoid.h. */
+typedef struct {
+    vec2 wish;     /* a unit vector along which it is trying to go, or zero */
+    float rank;    /* its claim to the way; 0 for none */
+    bool pressing; /* it is held up, and wants others to make way */
+    bool yielding; /* it is making way for another */
+} stance;
+
 typedef struct {
     axes axes;
     double time; /* seconds of game time; only ever goes up */
@@ -26,7 +34,11 @@ typedef struct {
     ARRAY(uint32_t) body_rows; /* players, and every bot's entity */
     spatial bodies;            /* those, in cells of a few radii */
     spatial everything;        /* all entities, in coarse cells; only when some bot has senses */
-    nav_overlay obstacles;     /* closed doors, obstacles and hazards as they really are */
+    float widest_body;
+    float default_extent; /* the half width of an obstacle that gives none: half a cell, or a body's radius */
+    const uint32_t *row_bots; /* row -> the bot that drives it, or NO_ENTITY */
+    const stance *stances;    /* by bot, as of the last tick */
+    nav_overlay obstacles;    /* closed doors, obstacles and hazards as they really are */
 } scene;
 
 /* NO_ENTITY if it is absent. */

@@ -5,6 +5,7 @@
 #include "nav/nav.h"
 
 struct body;
+struct body_tick;
 
 typedef enum {
     TRAVEL_IDLE,
@@ -22,19 +23,34 @@ typedef struct {
     uint32_t next;          /* the step being walked to, from 1; the mover advances it */
     uint32_t route_version; /* goes up with every new or mended route */
     bool wants_route;       /* waiting for the planner; any old route is followed meanwhile */
+    uint32_t request;       /* goes up each time it asks */
     bool stuck;
     bool busy; /* the mover sets this in mid-jump or on a lift, to put off planning */
     uint32_t beliefs_version;
     vec3 goal;           /* the intent's goal when the route was last made or mended */
+    vec2 tried;          /* the goal that the route could last not be mended to */
+    uint8_t guesses;     /* obstacles in the beliefs that it has only bumped into */
     float patience;      /* seconds until a moving goal may be planned for again */
     nav_query query;     /* the last search, without its overlay: enough to draw its tree again */
     const char *why_not; /* a static text, once UNREACHABLE or GAVE_UP */
 } travel;
 
+/* Once a tick, before the mover: starts, mends or ends the trip as the intent says. */
+void travel_update(struct body *b, intent *want, const struct body_tick *tick);
+/* Spends the planner's budget on this body's route, if it wants one. False if the budget ran out first. */
+bool travel_plan(struct body *b, const intent *want, const struct body_tick *tick);
+/* Drops the route and starts the trip afresh from where the body is, as after a respawn. */
+void travel_restart(struct body *b, intent *want);
+
 /* For movers. */
 void travel_replan(struct body *b);
 void travel_arrive(struct body *b);
 void travel_give_up(struct body *b, const char *why);
+
+/* Supposes, for this trip, that an obstacle stands there, and plans round it. False after MOST_GUESSES. */
+enum { MOST_GUESSES = 16 };
+bool travel_guess_obstacle(struct body *b, intent *want, vec3 centre, float half_width);
+void travel_forget_guesses(struct body *b, intent *want);
 
 /* The distance left along the route. */
 float travel_remaining(const struct body *b);

@@ -1,6 +1,8 @@
 /* Levels and the spaces prepared from them, shared by every match that plays the same level and freed with
  * the last of them. Any thread may call. */
 #pragma once
+#include <string.h>
+
 #include "nav/nav.h"
 
 typedef struct level_store level_store;
@@ -20,3 +22,7 @@ const level *shared_level_data(const shared_level *shared);
  * shared_level_release_space(). */
 const nav_space *shared_level_space(shared_level *shared, const nav_body *shape, fault *err);
 void shared_level_release_space(shared_level *shared, const nav_space *space);
+
+static inline bool nav_body_equal(const nav_body *a, const nav_body *b) {
+    return memcmp((const void *)a, (const void *)b, sizeof *a) == 0;
+}

@@ -50,7 +50,7 @@ void match_consume(match *m, const match_input *input, buffer *reply);
  * ticks. */
 bool match_input_is_slow(const match *m, const match_input *input);
 /* Whether the seat's world asked for realtime mode, in which overtaken snapshots are INPUT_SKIPPED. */
-bool match_is_realtime(const match *m, uint32_t seat);
+bool match_is_realtime(const match *m, uint32_t number);
 
 typedef struct {
     uint32_t bots, stuck_bots;       /* now */

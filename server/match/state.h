@@ -5,12 +5,15 @@
 #include "match/match.h"
 
 typedef struct {
-    uint32_t row;  /* its entity, or NO_ENTITY while that is absent */
-    bool present;  /* on the last tick */
-    bool appeared; /* since it last thought */
-    bool debug;    /* the game asked for its shapes */
-    bool warned;   /* that its entity has not appeared */
-    bool ever_present;
+    uint32_t row;    /* its entity, or NO_ENTITY while that is absent */
+    bool present;    /* on the last tick */
+    bool thinks_now; /* out of its turn */
+    bool appeared;   /* since it last thought */
+    bool debug;      /* the game asked for its shapes */
+    bool warned;     /* that its entity has not appeared */
+    bool ever_present, leaving;
+    bool trip_ended; /* as of the last tick */
+    uint32_t ended_trip;
     double think_time; /* when it next thinks */
     double spawn_time;
     mind *mind;
@@ -24,13 +27,21 @@ typedef struct {
     struct planner *planner;
     event_log events;
     uint32_t stuck;
+    uint32_t cursor; /* the bot whose turn at the planner comes next */
+    bool backlog;    /* some bot is waiting for the planner */
     bool reshaped;
 } lane;
+
+typedef struct {
+    nav_body shape;
+    const nav_space *space;
+} seat_space;
 
 /* One connection's part of a match: its world, its view of it and its bots. */
 typedef struct {
     json_t *world; /* the message, less its level */
     shared_level *level;
+    ARRAY(seat_space) spaces; /* the level as prepared for its bots' bodies */
     wire_dialect dialect;
     uint64_t seed;
     float tick_rate;
@@ -48,14 +59,16 @@ typedef struct {
 
     ARRAY(bot) bots; /* in order of spawning */
     id_map bot_numbers;
-    uint32_t spawn_count;
     bool bots_changed, reshaped;
-    float body_radius, sense_range; /* typical of the bots: they size the spatial indexes */
-    ARRAY(uint32_t) row_bots;       /* entity row -> bot, or NO_ENTITY */
+    float body_radius, body_height, sense_range; /* typical of the bots */
+    bool side_view;
+    ARRAY(uint32_t) row_bots; /* entity row -> bot, or NO_ENTITY */
+    ARRAY(float) radii;       /* by bot */
+    ARRAY(stance) stances[2]; /* by bot: last tick's and this tick's, in turn */
     ARRAY(lane) lanes;
-    event_log events; /* those of the last reply; kept until the next input */
-    event_log queued; /* for the next reply */
-    uint32_t warning_count;
+    event_log events;       /* those of the last reply; kept until the next input */
+    event_log queued;       /* for the next reply */
+    ARRAY(uint64_t) warned; /* hashes of the warnings that snapshots have earned, so that each is sent once */
 
     /* The last controls, as sent. */
     ARRAY(uint32_t) out_id, out_buttons;

@@ -1,0 +1,85 @@
+#include "body/planner.h"
+
+/* A search that drags on gets more steps, up to this many times the budget. */
+enum { MOST_HURRY = 4, TICKS_BEFORE_HURRY = 10 };
+
+typedef struct {
+    const nav_space *space;
+    nav_search *search;
+} space_search;
+
+struct planner {
+    ARRAY(space_search) searches; /* made when first needed */
+    nav_search *running;
+    uint32_t owner, request;
+    int steps, ticks_running;
+    nav_overlay beliefs; /* the owner's, as they were at the start */
+};
+
+planner *planner_create(void) {
+    return calloc(1, sizeof(planner));
+}
+
+void planner_destroy(planner *p) {
+    if (!p)
+        return;
+    for (uint32_t i = 0; i < p->searches.count; i++)
+        nav_search_destroy(p->searches.items[i].search);
+    array_free(&p->searches);
+    overlay_free(&p->beliefs);
+    free(p);
+}
+
+void planner_forget(planner *p, const nav_space *space) {
+    for (uint32_t i = 0; i < p->searches.count; i++) {
+        if (p->searches.items[i].space != space)
+            continue;
+        if (p->running == p->searches.items[i].search)
+            p->running = NULL;
+        nav_search_destroy(p->searches.items[i].search);
+        p->searches.items[i] = p->searches.items[--p->searches.count];
+        return;
+    }
+}
+
+void planner_begin_tick(planner *p, int steps) {
+    p->ticks_running = p->running && p->steps <= 0 ? p->ticks_running + 1 : 0;
+    int hurry = 1 + p->ticks_running / TICKS_BEFORE_HURRY;
+    p->steps = steps * (hurry < MOST_HURRY ? hurry : MOST_HURRY);
+}
+
+bool planner_is_serving(const planner *p, const body *b) {
+    return p->running && p->owner == b->id && p->request == b->travel.request;
+}
+
+bool planner_has_steps(const planner *p) {
+    return p->steps > 0;
+}
+
+static nav_search *search_for(planner *p, const nav_space *space) {
+    for (uint32_t i = 0; i < p->searches.count; i++)
+        if (p->searches.items[i].space == space)
+            return p->searches.items[i].search;
+    nav_search *search = array_reserve(&p->searches, p->searches.count + 1) ? nav_search_create(space) : NULL;
+    if (search)
+        p->searches.items[p->searches.count++] = (space_search){space, search};
+    return search;
+}
+
+void planner_start(planner *p, const body *b, const nav_query *query) {
+    p->running = overlay_copy(&p->beliefs, query->overlay) ? search_for(p, b->space) : NULL;
+    p->owner = b->id;
+    p->request = b->travel.request;
+    p->ticks_running = 0;
+    nav_query own = *query;
+    own.overlay = &p->beliefs;
+    if (p->running)
+        nav_search_begin(p->running, &own);
+}
+
+route_progress planner_advance(planner *p, route *out) {
+    route_progress progress = p->running ? nav_search_advance(p->running, &p->steps, out) : ROUTE_NO_MEMORY;
+    if (progress != ROUTE_SEARCHING)
+        p->running = NULL;
+    return progress;
+}

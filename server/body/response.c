@@ -1,0 +1,229 @@
+#include "body/response.h"
+
+#include <string.h>
+
+#include "base/trig.h"
+#include "body/body.h"
+
+#define GUESSED_RISE_SECONDS 0.2f /* from rest to full speed */
+#define GUESSED_TURN_RATE (180 * DEGREES)
+#define SURE 40.f /* ticks of evidence after which studies become rare */
+#define REST_SECONDS 4.f
+
+void response_init(body *b) {
+    b->response = (response){
+        .lag = maxf(b->spec.lag, 0),
+        .accel = b->spec.accel > 0 ? b->spec.accel : b->spec.speed / GUESSED_RISE_SECONDS,
+        .turn_rate = b->spec.turn_rate > 0 ? b->spec.turn_rate : GUESSED_TURN_RATE,
+    };
+}
+
+static inline const int8_t *sent_ago(const response *r, unsigned ticks) {
+    return r->sent[(r->newest - ticks) % RESPONSE_TICKS];
+}
+
+static inline vec2 walk_ago(const response *r, unsigned ticks) {
+    const int8_t *sent = sent_ago(r, ticks);
+    return v2(sent[0] * (1.f / 127), sent[1] * (1.f / 127));
+}
+
+static inline float turn_ago(const response *r, unsigned ticks) {
+    return sent_ago(r, ticks)[2] * (1.f / 127);
+}
+
+void response_record(response *r, effort e) {
+    r->newest = (r->newest + 1) % RESPONSE_TICKS;
+    int8_t *sent = r->sent[r->newest];
+    sent[0] = (int8_t)(e.walk.x * 127);
+    sent[1] = (int8_t)(e.walk.y * 127);
+    sent[2] = (int8_t)(e.turn * 127);
+    sent[3] = (int8_t)(e.pitch * 127);
+    if (r->rest > 0 || r->study_ticks)
+        return;
+    const int8_t *before = sent_ago(r, 3);
+    if (abs(sent[0] - before[0]) + abs(sent[1] - before[1]) + abs(sent[2] - before[2]) > 50)
+        r->study_ticks = r->evidence < SURE ? RESPONSE_TICKS : (uint8_t)(r->lag_ticks + 10);
+}
+
+/* Nearly a unit vector once `v` is well above `floor`, and nearly zero well below it. */
+static inline vec2 soft_unit(vec2 v, float floor) {
+    return v2_scale(v, 1 / sqrtf(v2_dot(v, v) + floor * floor));
+}
+
+/* Scores each lag by whether the change of velocity points where that tick's stick was pulling. Directions
+ * are compared, not sizes, so this needs no model of the game's physics. */
+static void fit_lag(body *b, vec2 change, float dt) {
+    response *r = &b->response;
+    float speed = b->spec.speed;
+    vec2 seen = soft_unit(change, 0.1f * minf(r->accel, 5 * speed) * dt),
+         was = v2_scale(v3_ground(b->vel), 1 / speed);
+    float turned = r->turning / (fabsf(r->turning) + 0.2f * r->turn_rate);
+    float walks = b->mover->watch & WATCH_WALK ? 1 : 0;
+    unsigned best = r->lag_ticks;
+    for (unsigned lag = 0; lag < RESPONSE_TICKS; lag++) {
+        vec2 miss = v2_sub(soft_unit(v2_sub(walk_ago(r, lag), was), 0.1f), seen);
+        float turn = turn_ago(r, lag), turn_miss = turn / (fabsf(turn) + 0.2f) - turned;
+        r->fit[lag] = 0.99f * r->fit[lag] - walks * v2_dot(miss, miss) - turn_miss * turn_miss;
+    }
+    for (unsigned lag = 0; lag < RESPONSE_TICKS; lag++)
+        if (r->fit[lag] > r->fit[best] + 0.05f)
+            best = lag;
+    r->lag = (float)best * dt;
+    r->lag_ticks = (uint8_t)best;
+}
+
+static void average_in(float *mean, float *evidence, float sample, float weight) {
+    *evidence = minf(*evidence + weight, 20);
+    *mean += (sample - *mean) * weight / *evidence;
+}
+
+static void fit_strength(body *b, vec2 change, float dt) {
+    response *r = &b->response;
+    vec2 pull = v2_sub(v2_scale(walk_ago(r, r->lag_ticks), b->spec.speed), v3_ground(b->vel));
+    float pull_size = v2_length(pull), size = v2_length(change);
+    if (b->mover->watch & WATCH_WALK && b->spec.accel == 0 && pull_size > 0.35f * b->spec.speed &&
+        size > 0.1f * b->spec.speed * dt && v2_dot(pull, change) > 0.9f * pull_size * size)
+        average_in(&r->accel, &r->accel_evidence, size / dt, 1);
+    float turn = turn_ago(r, r->lag_ticks);
+    if (b->spec.turn_rate == 0 && fabsf(turn) > 0.2f && r->turning / turn > 5 * DEGREES)
+        average_in(&r->turn_rate, &r->turn_evidence, r->turning / turn, turn * turn);
+}
+
+static void warn(body *b, const body_tick *tick, const char *code, const char *cause) {
+    b->response.trusted = true;
+    event_warning(tick->events, b->id, code, "bot %u %s", b->id, cause);
+}
+
+/* Looks for the mistakes of a first integration: controls that are not applied, or applied on the wrong axes.
+ */
+static void check_obedience(body *b, const body_tick *tick, vec2 step, vec2 change) {
+    response *r = &b->response;
+    vec2 stick = walk_ago(r, r->lag_ticks);
+    float radius = b->spec.radius;
+    r->check.moved += v2_length(step);
+    r->check.pushed += v2_dot(stick, stick) > 0.1f ? tick->scene->dt : 0;
+    if (r->check.pushed > 2.5f && r->check.moved < 0.01f * radius) {
+        warn(b, tick, "no_response",
+             "ignores its controller: the stick has been pushed for 2.5 s and its entity's pos has not "
+             "changed. "
+             "Feed `move` into the code that moves it, and send its new pos in each snapshot");
+        return;
+    }
+    /* Only a stick that has been held for longer than any lag counts, and not while the body is slowing down.
+     */
+    if (r->touching || v2_dot(stick, walk_ago(r, 0)) < 0.3f ||
+        v2_dot(change, step) < -0.01f * v2_length(step) * b->spec.speed * tick->scene->dt)
+        return;
+    float along[2] = {stick.x * step.x, stick.y * step.y};
+    for (int axis = 0; axis < 2; axis++) {
+        r->check.agree[axis] += along[axis];
+        r->check.total[axis] += fabsf(along[axis]);
+    }
+    r->check.across += fabsf(v2_cross(stick, step));
+    bool against[2];
+    for (int axis = 0; axis < 2; axis++)
+        against[axis] =
+            r->check.total[axis] > 0.4f * radius && r->check.agree[axis] < -0.8f * r->check.total[axis];
+    const char *second = tick->scene->axes.y_up ? "z" : "y";
+    if (r->check.pushed > 0.7f && (against[0] || against[1])) {
+        r->trusted = true;
+        event_warning(tick->events, b->id, "mirrored",
+                      "bot %u moves mirrored: it goes against its stick along %s%s. Apply `move` in the same "
+                      "axes as the pos that snapshots give%s",
+                      b->id, against[0] ? against[1] ? "x and " : "x" : "", against[1] ? second : "",
+                      b->spec.moves == MOVES_FIRST_PERSON ? ", and check the world's `handed`" : "");
+    } else if (r->check.across > 6 * radius + 4 * (r->check.total[0] + r->check.total[1])) {
+        warn(b, tick, "mirrored",
+             "moves at right angles to its stick: the two parts of `move` may be swapped, or applied "
+             "relative to a camera");
+    } else if (minf(r->check.agree[0], r->check.agree[1]) > 4 * radius || r->check.pushed > 20) {
+        r->trusted = true;
+    }
+}
+
+static void check_turning(body *b, const body_tick *tick) {
+    response *r = &b->response;
+    float turn = turn_ago(r, r->lag_ticks), dt = tick->scene->dt;
+    if (!(tick->scene->entities.given[tick->row] & GIVEN_FACING)) {
+        warn(b, tick, "no_facing", "cannot steer: a body that turns needs `facing` in its entity");
+        return;
+    }
+    if (b->mover->watch & WATCH_WALK && r->turn_check.agree > 1)
+        return;
+    r->turn_check.pushed += fabsf(turn) > 0.2f ? dt : 0;
+    r->turn_check.agree += turn * r->turning * dt;
+    r->turn_check.total += fabsf(turn * r->turning) * dt;
+    if (r->turn_check.total > 1 && r->turn_check.agree < -0.6f * r->turn_check.total)
+        warn(b, tick, "mirrored",
+             b->spec.moves == MOVES_THRUST ? "turns mirrored: a positive turn must rotate +x toward +y"
+                                           : "turns mirrored: a positive yaw must turn it to its right; "
+                                             "check the sign, and the world's `handed`");
+    else if (r->turn_check.pushed > 2.5f && r->turn_check.total == 0)
+        warn(b, tick, "no_response",
+             "ignores its controller: it has been told to turn for 2.5 s and its entity's facing has not "
+             "changed");
+    else if (r->turn_check.agree > 1 && !(b->mover->watch & WATCH_WALK))
+        r->trusted = true;
+}
+
+void response_learn(body *b, const body_tick *tick, vec3 pos, vec3 vel, vec3 facing) {
+    response *r = &b->response;
+    float dt = tick->scene->dt, told = tick->scene->known_lag >= 0 ? tick->scene->known_lag : b->spec.lag;
+    unsigned watch = b->mover->watch;
+    if (told >= 0) {
+        r->lag = told;
+        r->lag_ticks = (uint8_t)minf(told / dt + 0.5f, RESPONSE_TICKS - 1);
+    }
+    if (!watch || b->jumped)
+        return;
+    vec2 change = v3_ground(v3_sub(vel, b->vel));
+    if (watch & WATCH_TURN) {
+        vec2 from = v3_ground(b->facing), to = v3_ground(facing);
+        r->turning = trig_angle(v2(v2_dot(from, to), v2_cross(from, to))) / dt;
+    }
+    if (!r->trusted && watch & WATCH_TURN)
+        check_turning(b, tick);
+    if (!r->trusted && watch & WATCH_WALK)
+        check_obedience(b, tick, v3_ground(v3_sub(pos, b->pos)), change);
+    if (!r->study_ticks) {
+        r->rest -= r->rest > 0 ? dt : 0;
+        return;
+    }
+    if (--r->study_ticks == 0 && r->evidence >= SURE)
+        r->rest = REST_SECONDS;
+    if (r->touching && r->evidence > 0)
+        return;
+    r->evidence += v2_dot(change, change) > 0 || r->turning != 0 ? 1 : 0.25f;
+    if (told < 0)
+        fit_lag(b, change, dt);
+    fit_strength(b, change, dt);
+}
+
+forecast response_forecast(const body *b, float dt) {
+    const response *r = &b->response;
+    forecast f = {v3_ground(b->pos), v3_ground(b->vel)};
+    /* A long lag is crossed in four strides. */
+    for (unsigned left = r->lag_ticks, stride = (left + 3) / 4; left;) {
+        unsigned ticks = stride < left ? stride : left;
+        float seconds = (float)ticks * dt;
+        vec2 stick = v2_add(walk_ago(r, left - 1), walk_ago(r, left - ticks));
+        vec2 pull = v2_sub(v2_scale(stick, 0.5f * b->spec.speed), f.vel);
+        vec2 change = v2_limit(pull, r->accel * seconds);
+        f.pos = v2_mad(
+            f.pos,
+            v2_mad(f.vel, change, r->accel * dt > 0.5f * b->spec.speed ? 1 : 0.5f + 0.5f / (float)ticks),
+            seconds);
+        f.vel = v2_add(f.vel, change);
+        left -= ticks;
+    }
+    return f;
+}
+
+vec2 response_turn_ahead(const response *r, float dt) {
+    int turn = 0, pitch = 0;
+    for (unsigned ago = 0; ago < r->lag_ticks; ago++) {
+        turn += sent_ago(r, ago)[2];
+        pitch += sent_ago(r, ago)[3];
+    }
+    return v2_scale(v2((float)turn, (float)pitch), r->turn_rate * dt / 127);
+}

@@ -1,0 +1,86 @@
+#include "body/walker.h"
+
+static vec2 walk_out_of_wall(stride *s) {
+    const body *b = s->body;
+    walker *w = s->state;
+    if (s->room > 0 || (w->check_in -= s->dt) > 0)
+        return s->room > 0 ? v2(0, 0) : w->wriggle;
+    vec3 fits;
+    bool inside = nav_nearest(b->space, b->pos, &fits) &&
+                  v2_distance(v3_ground(fits), v3_ground(b->pos)) > 0.5f * b->spec.radius;
+    w->check_in = inside ? 0 : 0.5f;
+    w->wriggle =
+        inside ? v2_scale(v2_unit(v2_sub(v3_ground(fits), s->ahead.pos)), 0.6f * b->spec.speed) : v2(0, 0);
+    return w->wriggle;
+}
+
+/* A bot that has arrived, and has since been moved aside, goes back to its place. */
+static vec2 keep_place(stride *s) {
+    const body *b = s->body;
+    const route *r = &b->travel.route;
+    if (b->travel.status != TRAVEL_ARRIVED || !r->count || s->state->avoid.among_bots ||
+        s->want->pass_through)
+        return walk_out_of_wall(s);
+    vec3 place = r->items[r->count - 1].pos;
+    vec2 to = v2_sub(v3_ground(place), s->ahead.pos);
+    float distance = v2_length(to), near = maxf(s->want->arrive_radius, b->spec.radius);
+    if (distance <= near * 1.1f || s->state->avoid.path_blocked)
+        return walk_out_of_wall(s);
+    if (distance > near + 3 * b->spec.radius &&
+        v2_dot(s->ahead.vel, s->ahead.vel) < 0.01f * s->speed * s->speed) {
+        travel_replan(s->body);
+        return v2(0, 0);
+    }
+    return v2_scale(to, minf(follow_braking_speed(s, distance - near * 0.5f, 0), 0.5f * s->speed) / distance);
+}
+
+vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, forecast ahead) {
+    stride s = {b,
+                state,
+                want,
+                tick,
+                ahead,
+                tick->scene->dt,
+                b->spec.speed * (b->spec.digital && want->pace > 0 ? 1 : want->pace),
+                nav_room(b->space, b->pos)};
+    state->buttons = 0;
+    if (want->trip != state->trip || want->go != GO_TO) {
+        state->trip = want->trip;
+        state->trip_time = tick->scene->time;
+        state->wriggles = state->attempts = 0;
+        state->stalled = state->stalled_alone = 0;
+    }
+    bool moving = b->travel.status == TRAVEL_MOVING;
+    b->travel.busy &= moving;
+    vec2 wanted = moving                 ? follow_route(&s)
+                  : want->go == GO_ALONG ? v2_scale(want->direction, s.speed)
+                                         : keep_place(&s);
+    if (b->travel.busy) {
+        b->heading = v2_unit(wanted);
+        return wanted;
+    }
+    float reach = moving ? v2_distance(state->end, ahead.pos) : INFINITY;
+    wanted = avoid_walls(&s, avoid_bodies(&s, wanted), reach);
+    return wanted;
+}
+
+vec2 walker_stick(const body *b, vec2 wanted, forecast ahead) {
+    /* A sluggish body needs the stick pushed past the velocity that is wanted. A nimble one would shake. */
+    float speed = b->spec.speed, gain = clampf(4 * (speed / b->response.accel - 0.1f), 0, 1.5f);
+    bool at_rest = wanted.x == 0 && wanted.y == 0 && v2_dot(ahead.vel, ahead.vel) < 0.04f * speed * speed;
+    return at_rest ? v2(0, 0)
+                   : v2_limit(v2_scale(v2_mad(wanted, v2_sub(wanted, ahead.vel), gain), 1 / speed), 1);
+}
+
+vec2 walker_keys(walker *state, vec2 stick) {
+    float size = v2_length(stick);
+    bool pressed = state->keys.x != 0 || state->keys.y != 0;
+    if (size < (pressed ? 0.2f : 0.28f))
+        return state->keys = v2(0, 0);
+    if (v2_dot(state->keys, stick) > 0.86f * size) /* within 31 degrees */
+        return state->keys;
+    float least = 0.38268f * size; /* sin 22.5 degrees */
+    vec2 keys = v2((float)(stick.x > least) - (float)(stick.x < -least),
+                   (float)(stick.y > least) - (float)(stick.y < -least));
+    return state->keys = keys.x != 0 && keys.y != 0 ? v2_scale(keys, 0.70710677f) : keys;
+}

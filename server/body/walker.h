@@ -1,0 +1,74 @@
+/* Steering on the ground, shared by stick, first-person and thrust bodies. It turns the intent into the
+ * velocity that the body should have when this tick's controls land: follow.c walks the route, crossing.c
+ * takes the steps that are not walked, unstick.c watches for headway, and avoid.c keeps clear of bodies and
+ * walls. */
+#pragma once
+#include "body/avoid.h"
+
+typedef struct {
+    /* The leg being walked, which ends a little outside the route's own corner. */
+    uint32_t route_version, step;
+    vec2 start, along, end;
+    float length;
+    float turn_early;   /* how far before the end to start on the next leg */
+    float corner_speed; /* the most at which the body can take that turn */
+    float check_in;     /* seconds until the next look at whether the leg is still in reach */
+    vec2 last_pos;
+    bool last_leg;
+
+    /* Headway. */
+    float nearest;       /* to the leg's end, so far */
+    float stalled;       /* seconds since that improved */
+    float stalled_alone; /* the part of them with no other bot near */
+    float wriggle_left;
+    vec2 wriggle, stuck_at;
+    uint8_t wriggles;
+    uint32_t trip;
+    double trip_time;
+
+    /* A step that is not walked. */
+    uint8_t phase, attempts;
+    float phase_time;
+
+    uint32_t buttons; /* that moving needs on this tick */
+    vec2 keys;        /* a digital stick's last direction */
+    avoidance avoid;
+} walker;
+
+/* One tick's steering, passed from step to step. */
+typedef struct {
+    body *body;
+    walker *state;
+    intent *want;
+    const body_tick *tick;
+    forecast ahead;
+    float dt, speed; /* `speed` is at the intent's pace */
+    float room;      /* as nav_room() */
+} stride;
+
+/* The velocity to aim for. `ahead` is where the body will be when it can first answer. */
+vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, forecast ahead);
+/* The stick, in the world's frame, that brings the body to that velocity. */
+vec2 walker_stick(const body *b, vec2 wanted, forecast ahead);
+/* The nearest of eight directions, or none; it keeps the last one while that is nearly right. */
+vec2 walker_keys(walker *state, vec2 stick);
+
+/* follow.c */
+vec2 follow_route(stride *s);
+/* Moves on to the route's next step, or arrives. */
+void follow_next_step(stride *s);
+/* The speed from which the body can still slow to `end_speed` within `distance`. */
+float follow_braking_speed(const stride *s, float distance, float end_speed);
+
+/* crossing.c */
+vec2 crossing_steer(stride *s);
+/* Whether the route's next step must be waited for short of its start, and how far short. */
+float crossing_standoff(const stride *s);
+
+/* unstick.c: changes `wanted` while the body is working itself free. */
+vec2 unstick(stride *s, vec2 wanted, float distance_left);
+void unstick_new_leg(stride *s);
+
+/* avoid.c */
+vec2 avoid_bodies(stride *s, vec2 wanted);
+vec2 avoid_walls(stride *s, vec2 wanted, float reach);
