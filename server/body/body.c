@@ -40,7 +40,7 @@ void body_observe(body *b, const body_tick *tick, bool appeared) {
         vel = v3(0, 0, 0);
     if (appeared) {
         b->hands.aim = facing;
-        b->travel.busy = false;
+        b->travel.busy &= !b->mover->watch;
     }
     response_learn(b, tick, pos, vel, facing);
     b->pos = pos;

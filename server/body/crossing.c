@@ -51,9 +51,9 @@ static bool lift_is_at(const stride *s, uint32_t row, vec3 landing) {
     const entity_table *table = &s->tick->scene->entities;
     const body *b = s->body;
     float floor = table->pos[row].z + table->size[row].z / 2;
-    bool level = s->tick->scene->axes.dims == 2 ||
+    bool flush = s->tick->scene->axes.dims == 2 ||
                  fabsf(floor - (landing.z - b->spec.shape.height / 2)) < b->spec.shape.step;
-    return level && v2_distance(v3_ground(table->pos[row]), v3_ground(landing)) <
+    return flush && v2_distance(v3_ground(table->pos[row]), v3_ground(landing)) <
                         1.5f * lift_half_width(s, row) + 3 * b->spec.radius;
 }
 

@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "match/seat.h"
+#include "protocol/unpack.h"
 
 enum { MOST_SNAPSHOT_WARNINGS = 64 };
 
@@ -167,11 +168,9 @@ static bool play(match *m, seat *s, const match_input *input, wire_snapshot *hea
 static bool refuse_out_of_turn(const match_input *input, wire_type type, wire_snapshot *header, fault *err) {
     if (type == WIRE_HELLO)
         return fail(err, "out_of_turn", "type is \"hello\", which was already said; send \"world\" next");
-    json_t *message = wire_read_value(input->bytes, input->size, err);
-    const json_t *tick = json_object_get(message, "tick");
-    header->has_tick = type == WIRE_SNAPSHOT && json_is_integer(tick);
-    header->tick = json_integer_value(tick);
-    json_decref(message);
+    msgpack_object tick;
+    header->has_tick = type == WIRE_SNAPSHOT && unpack_peek(input->bytes, input->size, "tick", &tick, err) &&
+                       object_integer(&tick, &header->tick);
     return fail(err, "out_of_turn", "type is \"%s\", but there is no world yet; send \"world\" first",
                 type == WIRE_SNAPSHOT ? "snapshot"
                 : type == WIRE_SPAWN  ? "spawn"

@@ -118,9 +118,9 @@ json_t *seat_spawn(match *m, seat *s, const json_t *message, fault *err) {
     const json_t *list = fields_list(&f, "bots");
     size_t count = json_array_size(list);
     if (count > LIMIT_BOTS - m->counts.bots) {
-        fields_fail(&f, "bots", "would make %zu bots in the match; the limit is %d", count + m->counts.bots,
-                    LIMIT_BOTS);
-        err->code = "limit";
+        limit_refuse(err, LIMIT_ID_BOTS, "spawn.bots would make %zu bots in the match",
+                     count + m->counts.bots);
+        return NULL;
     }
     if (!fields_end(&f) || (m->env.admit_bots && count && !m->env.admit_bots(m->env.host, (int)count, err)))
         return NULL;

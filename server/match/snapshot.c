@@ -6,8 +6,9 @@
 #include "body/avoid.h"
 #include "match/seat.h"
 
-#define LONGEST_TICK 1.f /* seconds: after a longer gap, such as a pause, timers go on from where they were \
-                          */
+#define LONGEST_TICK \
+    1.f /* seconds: after a longer gap, such as a pause, timers go on from where they were \
+         */
 #define SHORTEST_TICK 1e-4f
 
 static float seconds_since_last(const seat *s, const wire_snapshot *header) {

@@ -45,8 +45,7 @@ const nav_space *seat_space_for(seat *s, const nav_body *shape, fault *err) {
     if (s->spaces.count >= MANY_SHAPES)
         release_unused(s);
     if (s->spaces.count == LIMIT_BODY_SHAPES) {
-        fault_set(err, "limit", "there are %d different shapes of body already, which is the limit",
-                  LIMIT_BODY_SHAPES);
+        limit_refuse(err, LIMIT_ID_BODY_SHAPES, "this is one more shape of body than the match has room for");
         return NULL;
     }
     if (!array_reserve(&s->spaces, s->spaces.count + 1)) {

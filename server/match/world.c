@@ -25,10 +25,12 @@ static bool is_name(fields *f, const char *key, const json_t *value) {
     return false;
 }
 
-static const json_t *read_names(fields *f, const char *key, size_t most) {
+static const json_t *read_names(fields *f, const char *key, limit_id limit) {
     const json_t *list = fields_list(f, key);
-    if (json_array_size(list) > most)
-        fields_fail(f, key, "has %zu names; the limit is %zu", json_array_size(list), most);
+    if ((int64_t)json_array_size(list) > limit_value(limit)) {
+        limit_refuse(f->err, limit, "world.%s has %zu names", key, json_array_size(list));
+        f->failed = true;
+    }
     for (size_t i = 0; i < json_array_size(list) && !f->failed; i++)
         is_name(f, key, json_array_get(list, i));
     return f->failed ? NULL : list;
@@ -39,15 +41,17 @@ static uint32_t add_kind(fields *f, const char *key, vocabulary *words, const ch
     if (kind != NO_NAME)
         return kind;
     if (names_count(&words->kinds) < LIMIT_KINDS)
-        f->failed = !fail_memory(f->err);
-    fields_fail(f, key, "brings the match past its limit of %d kinds", LIMIT_KINDS);
+        (void)fail_memory(f->err);
+    else
+        limit_refuse(f->err, LIMIT_ID_KINDS, "world.%s adds \"%s\" to the match's kinds", key, name);
+    f->failed = true;
     return 0;
 }
 
 static void read_kinds(fields *f, wire_dialect *dialect) {
     for (uint32_t kind = 0; kind < LIMIT_KINDS; kind++)
         dialect->alias[kind] = kind;
-    const json_t *listed = read_names(f, "kinds", LIMIT_KINDS);
+    const json_t *listed = read_names(f, "kinds", LIMIT_ID_KINDS);
     for (size_t i = 0; i < json_array_size(listed) && !f->failed; i++)
         dialect->listed[dialect->listed_count++] =
             add_kind(f, "kinds", dialect->words, json_string_value(json_array_get(listed, i)));
@@ -76,7 +80,7 @@ static bool read_world(match *m, seat *s, const json_t *world, fault *err) {
     fields_choice(&f, "sight", (const char *[]){"server", "game"}, 2, &sight);
     if (fields_text(&f, "name", &name) && strlen(name) > LIMIT_NAME_BYTES)
         fields_fail(&f, "name", "is longer than the limit of %d bytes", LIMIT_NAME_BYTES);
-    read_names(&f, "buttons", LIMIT_BUTTONS);
+    read_names(&f, "buttons", LIMIT_ID_BUTTONS);
     s->scene.axes = s->dialect.axes = read_axes(&f);
     s->dialect.words = &m->words;
     read_kinds(&f, &s->dialect);
