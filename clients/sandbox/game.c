@@ -1,0 +1,137 @@
+/* The services that every sample game uses. */
+#include "sandbox/game.h"
+
+#include <string.h>
+
+#define DEFAULT_SCALE 32.f
+#define CELLS_ACROSS_A_LEVEL_WITHOUT_A_GRID 64
+
+bool sandbox_adopt_level(sandbox *s, level *l, float cell, float default_scale, fault *err) {
+    s->unit = s->options.scale > 0 ? s->options.scale : default_scale;
+    s->level = l;
+    if (s->unit != cell) {
+        json_t *value = level_to_wire(l, s->axes);
+        bool made = !json_object_set_new(value, "transform", json_pack("{sf}", "scale", s->unit / cell));
+        s->level = made ? level_from_wire(value, s->axes, NULL, NULL, err) : NULL;
+        json_decref(value);
+        level_destroy(l);
+        if (!made)
+            return fail_memory(err);
+    }
+    s->picture = s->level ? &s->level->grid : NULL;
+    return s->level != NULL;
+}
+
+static bool load_file(sandbox *s, fault *err) {
+    const sandbox_options *o = &s->options;
+    level *l = level_load(o->level, &(level_options){o->solid, o->level_name, .axes = s->axes}, err);
+    if (!l)
+        return false;
+    if (l->mesh.vertices.count && s->axes.dims == 2) {
+        level_destroy(l);
+        return fail(err, "bad_level", "%s is a mesh, and this game is flat; `turf` plays on meshes",
+                    o->level);
+    }
+    vec3 extent = v3_sub(l->high, l->low);
+    float cell = l->grid.width            ? minf(l->grid.cell_size.x, l->grid.cell_size.y)
+                 : l->mesh.vertices.count ? 1
+                                          : maxf(extent.x, extent.y) / CELLS_ACROSS_A_LEVEL_WITHOUT_A_GRID;
+    return sandbox_adopt_level(s, l, cell, cell, err);
+}
+
+bool sandbox_load_level(sandbox *s, const char *const *rows, fault *err) {
+    if (s->options.level)
+        return load_file(s, err);
+    json_t *list = json_array();
+    for (rows = s->options.rows ? s->options.rows : rows; *rows; rows++)
+        json_array_append_new(list, json_string(*rows));
+    json_t *value = json_pack("{s{so}}", "grid", "rows", list);
+    if (!value)
+        return fail_memory(err);
+    level *l = level_from_wire(value, s->axes, NULL, NULL, err);
+    json_decref(value);
+    return l && sandbox_adopt_level(s, l, 1, DEFAULT_SCALE, err);
+}
+
+static bool client_fault(const sandbox *s, fault *err) {
+    return fail(err, "client", "%s", understudy_last_error(s->client)->message);
+}
+
+bool sandbox_send_world(sandbox *s, understudy_world world, fault *err) {
+    char *text = NULL;
+    if (s->level && !world.level && !world.rows) {
+        json_t *value = level_to_wire(s->level, s->axes);
+        world.level = text = json_dumps(value, JSON_COMPACT);
+        json_decref(value);
+        if (!text)
+            return fail_memory(err);
+    }
+    const sandbox_options *o = &s->options;
+    world.seed = o->seed;
+    world.tick_rate = (float)o->tick_rate;
+    world.realtime = o->realtime;
+    world.name = s->game->name;
+    bool sent = understudy_set_world(s->client, &world) &&
+                (!o->brain_text || understudy_load_brain(s->client, o->brain_name, o->brain_text));
+    free(text);
+    return sent || client_fault(s, err);
+}
+
+static sandbox_player player_of(const sandbox *s, uint32_t index) {
+    return s->options.player_count ? s->options.players[index % s->options.player_count]
+                                   : (sandbox_player){0};
+}
+
+bool sandbox_spawn(sandbox *s, uint32_t index, understudy_bot bot, fault *err) {
+    sandbox_player player = player_of(s, index);
+    bot.id = index + 1;
+    bot.body.digital |= s->options.digital;
+    if (player.brain)
+        bot.brain = player.brain;
+    if (player.params)
+        bot.params = player.params;
+    if (player.has_skill || player.skill > 0) {
+        bot.skill = player.skill;
+        bot.has_skill = true;
+    }
+    return understudy_spawn(s->client, &bot) || client_fault(s, err);
+}
+
+uint32_t sandbox_team(const sandbox *s, uint32_t index, uint32_t otherwise) {
+    uint32_t team = player_of(s, index).team;
+    return team ? team : otherwise;
+}
+
+void sandbox_add(sandbox *s, understudy_entity entity) {
+    understudy_add(s->client, &entity);
+    s->out_of_memory |= !array_push(&s->shown, entity);
+}
+
+understudy_controller sandbox_input(const sandbox *s, uint32_t index) {
+    uint32_t oldest = (uint32_t)((s->tick + 1) % (s->lag_ticks + 1));
+    return s->delayed.items[oldest * s->bot_count + index];
+}
+
+static bool one_side_is_left(const sandbox *s) {
+    uint32_t living = 0, first_team = 0;
+    for (uint32_t i = 0; i < s->bot_count; i++) {
+        if (s->scores[i].deaths)
+            continue;
+        uint32_t team = sandbox_team(s, i, 0);
+        if (!living++)
+            first_team = team;
+        else if (!team || team != first_team)
+            return false;
+    }
+    return true;
+}
+
+void sandbox_count_kill(sandbox *s, uint32_t victim, uint32_t killer) {
+    s->scores[victim].deaths++;
+    if (killer != NO_ID)
+        s->scores[killer].kills++;
+    if (s->options.one_life) {
+        s->scores[victim].seconds = s->time;
+        s->over |= one_side_is_left(s);
+    }
+}
