@@ -11,7 +11,7 @@ enum {
     RANDOM_TRIES = 48,
 };
 /* A game's physics leaves a body this deep in the wall that it slides along. */
-#define WALKABLE_SHARE 0.995f
+#define WALKABLE_SHARE 0.985f
 /* A portal closes a gap of up to this many cells or diameters. In a wider one it is only one way of many. */
 #define WIDEST_GATE 8
 /* With nothing to bound it, a random place lies within this many radii. */
@@ -27,6 +27,7 @@ static void destroy(nav_space *space) {
     lattice_deinit(&grid->sites);
     for (size_t i = 0; i < COUNT_OF(grid->maps); i++)
         walls_deinit(&grid->maps[i]);
+    free(grid->zone_labels);
     free(grid);
 }
 
@@ -51,7 +52,7 @@ static bool walkable(const nav_space *space, const nav_overlay *overlay, vec3 fr
     vec2 a = v3_ground(from), b = v3_ground(to);
     float radius = grid->radius * WALKABLE_SHARE;
     return walls_clear(grid->blocked, a, b, radius) &&
-           (!overlay_has_obstacles(overlay) || overlay_clear(overlay, OBSTACLE_BLOCKS, a, b, radius));
+           (!overlay_has_obstacles(overlay) || overlay_walkable(overlay, a, b, radius));
 }
 
 static bool sight(const nav_space *space, const nav_overlay *overlay, vec3 from, vec3 to) {
@@ -110,18 +111,6 @@ static bool feel(const nav_space *space, const nav_overlay *overlay, vec3 pos, v
     return true;
 }
 
-static bool make_zones(nav_space *space, zone_map *out) {
-    (void)space;
-    (void)out;
-    return true;
-}
-
-static uint32_t zone_at(const nav_space *space, vec3 pos) {
-    (void)space;
-    (void)pos;
-    return NO_ID;
-}
-
 static const nav_kind grid_kind = {
     .destroy = destroy,
     .nearest = nearest,
@@ -136,8 +125,8 @@ static const nav_kind grid_kind = {
     .search_begin = grid_search_begin,
     .search_advance = grid_search_advance,
     .search_tree = grid_search_tree,
-    .make_zones = make_zones,
-    .zone_at = zone_at,
+    .make_zones = grid_make_zones,
+    .zone_at = grid_zone_at,
 };
 
 nav_space *open_space_prepare(const level *l, const nav_body *shape, fault *err) {

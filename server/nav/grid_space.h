@@ -12,6 +12,7 @@ typedef struct {
     wall_map maps[3];
     lattice sites;
     corner_graph graph;
+    uint32_t *zone_labels; /* for each site, once the zones are made */
 } grid_space;
 
 /* In open space, a foothold is any place. */
@@ -30,6 +31,9 @@ static inline bool draft_add(draft *d, vec2 pos, uint8_t sides) {
     return array_push(&d->steps, (route_step){v3_from(pos, 0), CROSS_WALK, NO_LINK}) &&
            array_push(&d->sides, sides);
 }
+
+bool grid_make_zones(nav_space *space, zone_map *out);
+uint32_t grid_zone_at(const nav_space *space, vec3 pos);
 
 nav_search *grid_search_create(const nav_space *space);
 void grid_search_destroy(nav_search *search);

@@ -61,6 +61,10 @@ static inline uint32_t lattice_corner(const lattice *l, site s) {
     return bits_rank(&l->corners, l->corner_ranks, s.x, s.y);
 }
 
+/* The site nearest to a place; and the nearest free one, which the lattice must have. */
+site lattice_round(const lattice *l, vec2 pos);
+site lattice_nearest_site(const lattice *l, vec2 pos);
+
 /* A place where the body fits, and a free site that it can walk straight to. */
 typedef struct {
     vec2 pos;

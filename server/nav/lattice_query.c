@@ -6,9 +6,13 @@ static double lattice_coordinate(const lattice *l, int axis, float value) {
     return at > 0 ? (at < last ? at : last) : 0;
 }
 
+site lattice_round(const lattice *l, vec2 pos) {
+    return (site){(uint16_t)(lattice_coordinate(l, 0, pos.x) + 0.5),
+                  (uint16_t)(lattice_coordinate(l, 1, pos.y) + 0.5)};
+}
+
 bool lattice_stand(const lattice *l, vec2 pos, foothold *out) {
-    double x = lattice_coordinate(l, 0, pos.x), y = lattice_coordinate(l, 1, pos.y);
-    site s = {(uint16_t)(x + 0.5), (uint16_t)(y + 0.5)};
+    site s = lattice_round(l, pos);
     if (l->cell_centres) {
         if (!bits_get(&l->free, s.x, s.y))
             return false;
@@ -35,11 +39,14 @@ bool lattice_stand(const lattice *l, vec2 pos, foothold *out) {
 }
 
 /* Looks along the rows outward from `pos`, until they are further off than the best site so far. */
-static site nearest_site(const lattice *l, vec2 pos) {
+site lattice_nearest_site(const lattice *l, vec2 pos) {
+    site found = lattice_round(l, pos);
+    if (bits_get(&l->free, found.x, found.y))
+        return found;
     int column = (int)lattice_coordinate(l, 0, pos.x), row = (int)lattice_coordinate(l, 1, pos.y);
     int last = l->free.width - 1;
     double best = INFINITY;
-    site found = l->runs[0].first;
+    found = l->runs[0].first;
     for (int away = 0, open = 3; open; away++)
         for (int half = 0; half < 2; half++) {
             int y = half ? row + 1 + away : row - away;
@@ -84,7 +91,7 @@ bool lattice_nearest(const lattice *l, vec2 pos, foothold *out) {
         return true;
     if (!l->island_count)
         return false;
-    out->site = nearest_site(l, pos);
+    out->site = lattice_nearest_site(l, pos);
     out->pos = slide_toward(l, lattice_place(l, out->site), pos);
     return true;
 }

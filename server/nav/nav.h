@@ -35,7 +35,8 @@ const level *nav_level(const nav_space *space);
 bool nav_nearest(const nav_space *space, vec3 pos, vec3 *out);
 /* Whether the fixed level has a route between the nearest places to these two. Takes no search. */
 bool nav_connected(const nav_space *space, vec3 from, vec3 to);
-/* Whether the body can walk the straight line without touching a wall, a hazard or a blocking obstacle. */
+/* Whether the body can walk the straight line without touching a wall, a hazard, a blocking obstacle, or one
+ * to avoid that neither end is in. A body that is barely in a wall may still walk along it. */
 bool nav_walkable(const nav_space *space, const nav_overlay *overlay, vec3 from, vec3 to);
 /* Whether nothing opaque lies between two points. */
 bool nav_sight(const nav_space *space, const nav_overlay *overlay, vec3 from, vec3 to);

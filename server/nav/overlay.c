@@ -159,6 +159,18 @@ bool overlay_clear(const nav_overlay *overlay, uint32_t flags, vec2 a, vec2 b, f
     return true;
 }
 
+bool overlay_walkable(const nav_overlay *overlay, vec2 a, vec2 b, float radius) {
+    overlay_cursor near = overlay_near(overlay, OBSTACLE_BLOCKS | OBSTACLE_AVOID, a, b, radius);
+    for (const nav_obstacle *o; (o = overlay_next(&near));) {
+        ground_box box = box_on_ground(o->low, o->high);
+        if (box_touched(box, a, b, radius) &&
+            (o->flags & OBSTACLE_BLOCKS ||
+             !(box_touched(box, a, a, radius) || box_touched(box, b, b, radius))))
+            return false;
+    }
+    return true;
+}
+
 bool overlay_sight(const nav_overlay *overlay, vec2 a, vec2 b) {
     overlay_cursor near = overlay_near(overlay, OBSTACLE_OPAQUE, a, b, 0);
     for (const nav_obstacle *o; (o = overlay_next(&near));) {

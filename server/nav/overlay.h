@@ -57,6 +57,8 @@ const nav_obstacle *overlay_next(overlay_cursor *cursor);
 
 /* Whether a disc can sweep from `a` to `b` without touching an obstacle that has one of `flags`. */
 bool overlay_clear(const nav_overlay *overlay, uint32_t flags, vec2 a, vec2 b, float radius);
+/* The same for obstacles that block, and for those to avoid unless the line starts or ends in them. */
+bool overlay_walkable(const nav_overlay *overlay, vec2 a, vec2 b, float radius);
 /* Whether no opaque obstacle lies between two points. One that holds either point hides nothing, so a door
  * is seen at its own centre. */
 bool overlay_sight(const nav_overlay *overlay, vec2 a, vec2 b);

@@ -193,6 +193,14 @@ static bool find_cell(const wall_map *walls, vec2 pos, int *column, int *row, ve
     return true;
 }
 
+float walls_gap(const wall_map *walls, vec2 pos) {
+    int column, row;
+    vec2 in;
+    if (!find_cell(walls, pos, &column, &row, &in))
+        return 0;
+    return walls->gaps[(size_t)row * (size_t)walls->cells[0].width + (size_t)column] * walls->gap_unit;
+}
+
 float walls_distance(const wall_map *walls, vec2 pos) {
     const bit_grid *cells = &walls->cells[0];
     if (!cells->words)

@@ -162,7 +162,7 @@ TEST_EACH(rays_and_room_agree_with_brute_force, COUNT_OF(cases)) {
         vec3 to = v3_lerp(from, any_place(&t), i % 4 ? 0.1f : 1);
         to.y = i % 7 ? to.y : from.y;
         double gap = clearance(&t, from, to, 2 * t.radius);
-        if (nav_walkable(t.space, &t.overlay, from, to) ? gap < t.radius * 0.99 : gap >= t.radius)
+        if (nav_walkable(t.space, &t.overlay, from, to) ? gap < t.radius * 0.98 : gap >= t.radius)
             ck_abort_msg("walkable is wrong from %g,%g to %g,%g", from.x, from.y, to.x, to.y);
         bool end_in_wall = clearance(&t, to, to, t.cell) == 0;
         if (!end_in_wall && (nav_sight(t.space, &t.overlay, from, to) ? gap == 0 : gap > t.cell * 0.001))
