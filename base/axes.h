@@ -12,7 +12,7 @@ typedef struct {
 #define AXES_2D ((axes){2, false, 1})
 
 static inline axes axes_3d(bool y_up, bool right_handed) {
-    return (axes){3, y_up, y_up == right_handed ? -1 : 1};
+    return (axes){3, y_up, y_up == right_handed ? -1.f : 1.f};
 }
 
 /* `game` has `dims` components. */

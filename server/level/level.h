@@ -96,7 +96,7 @@ typedef struct {
 
 static inline uint8_t grid_tile(const level_grid *grid, int column, int row) {
     bool inside = (unsigned)column < (unsigned)grid->width && (unsigned)row < (unsigned)grid->height;
-    return inside ? grid->tiles[(size_t)row * (size_t)grid->width + (size_t)column] : TILE_SOLID;
+    return inside ? grid->tiles[(size_t)row * (size_t)grid->width + (size_t)column] : (uint8_t)TILE_SOLID;
 }
 
 typedef struct {

@@ -143,8 +143,10 @@ static bool note_border(zoning *z, size_t a, size_t b) {
         return true;
     zone_border border = {z->labels[a], z->labels[b], z->pitch,
                           floor_width(z, least(z->thickness[a], z->thickness[b]))};
-    zone_border *last = z->borders.count ? &z->borders.items[z->borders.count - 1] : NULL;
-    if (!last || last->a != border.a || last->b != border.b)
+    if (!z->borders.count)
+        return array_push(&z->borders, border);
+    zone_border *last = &z->borders.items[z->borders.count - 1];
+    if (last->a != border.a || last->b != border.b)
         return array_push(&z->borders, border);
     last->length += border.length;
     last->thickness = maxf(last->thickness, border.thickness);

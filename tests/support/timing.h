@@ -1,5 +1,6 @@
 /* For benchmarks and trials. */
 #pragma once
+#include <math.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -17,5 +18,5 @@ static inline int compare_doubles(const void *a, const void *b) {
 /* Sorts the values, and returns the one with this share of the others below it. */
 static inline double percentile(double *values, size_t count, double share) {
     qsort(values, count, sizeof *values, compare_doubles);
-    return values[(size_t)(share * (double)(count - 1) + 0.5)];
+    return values[lround(share * (double)(count - 1))];
 }
