@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "level/document.h"
+#include "level/draft.h"
 #include "level/mesh.h"
 #include "level/readers.h"
 #include "level/text_grid.h"
@@ -12,16 +12,49 @@ static axes mesh_axes(const level_options *options) {
     return axes_unflipped(options->axes.dims == 3 ? options->axes : axes_3d(true, true));
 }
 
+static void read_saved(level *l, source *s, const json_t *root) {
+    bool has_mesh = json_object_get(root, "mesh") || json_object_get(root, "navmesh");
+    source_check(s, wire_read_saved(l, root,
+                                    has_mesh || s->options.axes.dims == 3 ? mesh_axes(&s->options) : AXES_2D,
+                                    s->err));
+    snprintf(l->rule, sizeof l->rule, "as the saved level gives it");
+}
+
+/* Files that lie beside levels, and are easily taken for them. */
+static const char *companion_of(const json_t *root) {
+    if (doc_is(root, DOC_TAG, "project") || json_object_get(root, "levelPaths"))
+        return "an Ogmo project; pass one of its levels (.oel or .json)";
+    if (doc_is(root, DOC_TAG, "template") || doc_is(root, "type", "template"))
+        return "a Tiled template; pass a map that uses it";
+    if (doc_is(root, "type", "world") || json_object_get(root, "maps"))
+        return "a Tiled world; pass one of its maps";
+    if (doc_is(root, DOC_TAG, "tileset") || json_object_get(root, "tilecount"))
+        return "a Tiled tileset; pass a map that uses it";
+    return NULL;
+}
+
 static void read_document(level *l, source *s, json_t *root) {
-    if (wire_recognise(root)) {
-        bool has_mesh = json_object_get(root, "mesh") || json_object_get(root, "navmesh");
-        axes a = has_mesh || s->options.axes.dims == 3 ? mesh_axes(&s->options) : AXES_2D;
-        source_check(s, wire_read_saved(l, root, a, s->err));
-        snprintf(l->rule, sizeof l->rule, "as the saved level gives it");
-    } else {
+    draft d = {.source = s, .level = l};
+    const json_t *layers = json_object_get(root, "layers");
+    bool is_ldtk = json_object_get(root, "defs") || json_object_get(root, "layerInstances");
+    if (companion_of(root))
+        source_fail(s, "this is %s", companion_of(root));
+    else if (is_ldtk)
+        ldtk_read(&d, root);
+    else if (json_object_get(root, "ogmoVersion") ||
+             json_object_get(json_array_get(layers, 0), "gridCellWidth"))
+        ogmo3_read(&d, root);
+    else if (doc_is(root, DOC_TAG, "map") || layers)
+        tiled_read(&d, root);
+    else if (doc_is(root, DOC_TAG, "level"))
+        ogmo2_read(&d, root);
+    else
         source_fail(s, "this is not a level; expected a Tiled map, an LDtk project, an Ogmo level, or what "
                        "`understudy level --json` prints");
-    }
+    if (!is_ldtk && s->options.name)
+        level_note(l, "--level is not used: the file holds one level\n");
+    draft_finish(&d);
+    draft_free(&d);
 }
 
 static void read_text(level *l, source *s, buffer *text) {
@@ -29,7 +62,9 @@ static void read_text(level *l, source *s, buffer *text) {
     if (doc_recognise(start)) {
         json_t *root = doc_parse(s, text);
         buffer_free(text);
-        if (root)
+        if (wire_recognise(root) && !companion_of(root))
+            read_saved(l, s, root);
+        else if (root)
             read_document(l, s, root);
         json_decref(root);
     } else if (godot_recognise(start)) {
