@@ -129,7 +129,7 @@ static json_t *parse_json(source *s, const char *text, size_t size) {
     for (size_t i = 0; i < size; i++)
         values += (text[i] == ',') + VALUES_PER_CONTAINER * (size_t)(text[i] == '[' || text[i] == '{');
     if (values > MOST_JSON_VALUES) {
-        source_check(s, fail(s->err, "limit",
+        source_check(s, fail(s->err, "over_limit",
                              "the file holds more than %d JSON values; save its layers compressed",
                              MOST_JSON_VALUES));
         return NULL;

@@ -13,9 +13,10 @@ enum {
     MOST_POINTS = 1 << 22
 };
 
-static void *fail_limit(draft *d, const char *what, size_t limit) {
+static void *too_many(draft *d, const char *what, size_t limit) {
     if (!d->source->failed)
-        source_check(d->source, fail(d->source->err, "limit", "the level has more than %zu %s", limit, what));
+        source_check(d->source,
+                     fail(d->source->err, "over_limit", "the level has more than %zu %s", limit, what));
     return NULL;
 }
 
@@ -46,7 +47,7 @@ json_t *draft_keep(draft *d, json_t *document) {
 
 layer *draft_add_layer(draft *d, layer_kind kind, const char *name) {
     if (d->source->failed || d->layers.count == MOST_LAYERS)
-        return fail_limit(d, "layers", MOST_LAYERS);
+        return too_many(d, "layers", MOST_LAYERS);
     if (!array_push(&d->layers,
                     (layer){.labels = {name, ""}, .kind = kind, .parent = NO_ID, .cell = d->cell}))
         return no_memory(d);
@@ -62,10 +63,10 @@ uint32_t *draft_add_patch(draft *d, layer *to, int64_t x, int64_t y, int64_t wid
         return NULL;
     }
     if (width > LIMIT_LEVEL_SIDE || height > LIMIT_LEVEL_SIDE)
-        return fail_limit(d, "cells along a side", LIMIT_LEVEL_SIDE);
+        return too_many(d, "cells along a side", LIMIT_LEVEL_SIDE);
     d->cell_count += (size_t)(width * height);
     if (d->cell_count > LIMIT_LEVEL_CELLS)
-        return fail_limit(d, "cells in all its layers", LIMIT_LEVEL_CELLS);
+        return too_many(d, "cells in all its layers", LIMIT_LEVEL_CELLS);
     patch added = {(int)x, (int)y, (int)width, (int)height,
                    calloc((size_t)(width * height), sizeof(uint32_t))};
     if (added.cells && array_push(&to->patches, added))
@@ -76,7 +77,7 @@ uint32_t *draft_add_patch(draft *d, layer *to, int64_t x, int64_t y, int64_t wid
 
 piece *draft_add_piece(draft *d, layer *to) {
     if (d->source->failed || ++d->piece_count > MOST_PIECES)
-        return fail_limit(d, "objects and kinds of tile", MOST_PIECES);
+        return too_many(d, "objects and kinds of tile", MOST_PIECES);
     return array_push(&to->pieces, (piece){.labels = {"", ""}}) ? &to->pieces.items[to->pieces.count - 1]
                                                                 : no_memory(d);
 }
@@ -84,7 +85,7 @@ piece *draft_add_piece(draft *d, layer *to) {
 vec2 *draft_add_outline(draft *d, shape_form form, size_t point_count) {
     uint32_t first = d->points.count;
     if (d->source->failed || first + point_count > MOST_POINTS)
-        return fail_limit(d, "points in its shapes", MOST_POINTS);
+        return too_many(d, "points in its shapes", MOST_POINTS);
     if (!array_reserve(&d->points, first + point_count) ||
         !array_push(&d->outlines, (level_shape){form, 0, first, (uint32_t)point_count, 0}))
         return no_memory(d);
@@ -189,7 +190,7 @@ void draft_property(draft *d, const json_t **map, const char *name, json_t *valu
     if (!*map)
         *map = draft_keep(d, json_object());
     if (json_object_size(*map) >= MOST_PROPERTIES) {
-        fail_limit(d, "properties on one thing", MOST_PROPERTIES);
+        too_many(d, "properties on one thing", MOST_PROPERTIES);
         return;
     }
     json_t *entry = json_pack("[oO]", json_string_nocheck(name), value);

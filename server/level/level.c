@@ -56,9 +56,12 @@ bool grid_allocate(level_grid *grid, int64_t width, int64_t height, fault *err) 
     if (width < 1 || height < 1)
         return fail_level(err, "the grid is %lld by %lld cells; expected at least 1 by 1", (long long)width,
                           (long long)height);
-    if (width > LIMIT_LEVEL_SIDE || height > LIMIT_LEVEL_SIDE || width * height > LIMIT_LEVEL_CELLS)
-        return fail(err, "limit", "the grid is %lld by %lld cells; the limit is %d a side and %d in all",
-                    (long long)width, (long long)height, LIMIT_LEVEL_SIDE, LIMIT_LEVEL_CELLS);
+    if (width > LIMIT_LEVEL_SIDE || height > LIMIT_LEVEL_SIDE)
+        return fail_limit(err, LEVEL_SIDE, "the grid is %lld by %lld cells", (long long)width,
+                          (long long)height);
+    if (width * height > LIMIT_LEVEL_CELLS)
+        return fail_limit(err, LEVEL_CELLS, "the grid is %lld by %lld cells", (long long)width,
+                          (long long)height);
     grid->tiles = calloc((size_t)width, (size_t)height);
     if (!grid->tiles)
         return fail_memory(err);
@@ -70,8 +73,8 @@ bool grid_allocate(level_grid *grid, int64_t width, int64_t height, fault *err) 
 bool level_add_shape(level *l, shape_form form, uint8_t tile, const vec2 *points, size_t count, float radius,
                      fault *err) {
     if (l->shapes.count >= LIMIT_LEVEL_SHAPES || l->points.count + count > MOST_POINTS)
-        return fail(err, "limit", "the level has more than %d shapes, or more than %d points in them",
-                    LIMIT_LEVEL_SHAPES, MOST_POINTS);
+        return fail_limit(err, LEVEL_SHAPES, "the level has too many shapes, or more than %d points in them",
+                          MOST_POINTS);
     if (!array_reserve(&l->points, l->points.count + count) ||
         !array_push(&l->shapes, (level_shape){form, tile, l->points.count, (uint32_t)count, radius}))
         return fail_memory(err);
@@ -88,8 +91,7 @@ bool level_add_box(level *l, uint8_t tile, vec2 low, vec2 high, fault *err) {
 }
 
 static bool has_room(uint32_t count, const char *what, fault *err) {
-    return count < LIMIT_LEVEL_OBJECTS ||
-           fail(err, "limit", "the level has more than %d %s", LIMIT_LEVEL_OBJECTS, what);
+    return count < LIMIT_LEVEL_OBJECTS || fail_limit(err, LEVEL_OBJECTS, "the level has too many %s", what);
 }
 
 /* Names are cut to the limit, between characters, so that one long name cannot be multiplied by its uses. */
@@ -290,7 +292,6 @@ bool level_finish(level *l, fault *err) {
         (l->mesh.vertices.count ? measure_mesh : measure_shapes)(l);
     }
     if (!everything_in_range(l))
-        return fail(err, "limit", "part of the level lies more than %d units from the origin",
-                    LIMIT_COORDINATE);
+        return fail_limit(err, COORDINATE, "part of the level lies too far from the origin");
     return mesh_check(l, err);
 }

@@ -87,7 +87,7 @@ bool file_read_level(level *l, const char *path, const level_options *options, f
     if (s.options.name && !*s.options.name)
         s.options.name = NULL;
     if (strlen(path) >= sizeof s.path.text)
-        return fail(err, "limit", "the level's path is longer than %zu bytes", sizeof s.path.text - 1);
+        return fail(err, "over_limit", "the level's path is longer than %zu bytes", sizeof s.path.text - 1);
     if (options->root)
         s.path = source_beside(&s.path, path);
     else

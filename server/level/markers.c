@@ -38,10 +38,10 @@ static bool remember_place(marking *m, const char *key, vec2 pos) {
            source_fail_memory(m->draft->source);
 }
 
-static const json_t *first_property(const labels *of, const char *const *names, size_t count) {
+static const json_t *first_property(const labels *of, const char *const *keys, size_t count) {
     const json_t *value = NULL;
     for (size_t i = 0; i < count && !value; i++)
-        value = labels_property(of, names[i], NULL);
+        value = labels_property(of, keys[i], NULL);
     return value;
 }
 
@@ -51,8 +51,8 @@ static float number_property(const labels *of, const char *name, float absent, f
 }
 
 static bool find_ends(const marking *m, const piece *p, level_portal *portal) {
-    static const char *const names[] = {"to", "target", "destination", "dest", "exit", "link"};
-    reference to = reference_to(first_property(&p->labels, names, COUNT_OF(names)), false);
+    static const char *const keys[] = {"to", "target", "destination", "dest", "exit", "link"};
+    reference to = reference_to(first_property(&p->labels, keys, COUNT_OF(keys)), false);
     const json_t *place = json_object_get(m->places, to.text);
     portal->entry = v3_from(place ? p->pos : p->path_start, 0);
     portal->exit = place ? v3((float)json_number_value(json_array_get(place, 0)),
@@ -155,15 +155,14 @@ static bool marks_cells(const layer *l) {
 }
 
 static void mark_cells(marking *m, const layer *l, const patch *from) {
-    const lattice *lattice = &m->draft->lattice;
-    vec2 size = lattice->kind == LATTICE_SQUARE ? l->cell : lattice->tile;
+    const lattice *cells = &m->draft->lattice;
+    vec2 size = cells->kind == LATTICE_SQUARE ? l->cell : cells->tile;
     for (int i = 0; i < from->width * from->height && !m->draft->source->failed; i++) {
         const piece *p = from->cells[i] ? &l->pieces.items[(from->cells[i] & CELL_NUMBER) - 1] : NULL;
         if (!p || p->role < ROLE_SPAWN)
             continue;
-        vec2 corner =
-            lattice_cell_corner(lattice, size, from->x + i % from->width, from->y + i / from->width);
-        vec2 centre = v2_add(lattice_from_screen(lattice, v2_mad(corner, size, 0.5f)), l->offset);
+        vec2 corner = lattice_cell_corner(cells, size, from->x + i % from->width, from->y + i / from->width);
+        vec2 centre = v2_add(lattice_from_screen(cells, v2_mad(corner, size, 0.5f)), l->offset);
         add_object(m, p, role_kind(p->role), centre, l->cell);
     }
 }

@@ -7,8 +7,8 @@
 enum { MOST_INDICES = 3 * LIMIT_LEVEL_TRIANGLES };
 
 static bool fail_size(fault *err) {
-    return fail(err, "limit", "the mesh has more than %d triangles, or more vertices than those need",
-                LIMIT_LEVEL_TRIANGLES);
+    return fail_limit(err, LEVEL_TRIANGLES,
+                      "the mesh has too many triangles, or more vertices than those need");
 }
 
 bool mesh_add_vertex(level_mesh *mesh, axes a, const double xyz[3], fault *err) {

@@ -60,7 +60,7 @@ static bool read_face(level_mesh *mesh, const char *at, fault *err) {
             return fail_level(err, "the face has the vertex index \"%.*s\"; expected 1 to %lld",
                               (int)minf((float)strcspn(at, "/ \t\r\n"), 20), at, known);
         if (count == MOST_CORNERS)
-            return fail(err, "limit", "the face has more than %d corners; export it as triangles",
+            return fail(err, "over_limit", "the face has more than %d corners; export it as triangles",
                         MOST_CORNERS);
         corners[count++] = (uint32_t)(index < 0 ? known + index : index - 1);
     }

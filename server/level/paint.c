@@ -148,7 +148,7 @@ static bool paint_tile_outlines(painter *p, const layer *l, uint32_t cell, int c
 
 /* A cell that does not coincide with one of the grid's: of another size or offset, a diamond or a hexagon. */
 static bool paint_loose_cell(painter *p, const layer *l, uint8_t tile, int column, int row) {
-    const lattice *lattice = &p->draft->lattice;
+    const lattice *cells = &p->draft->lattice;
     vec2 points[6];
     level_shape shape = {.form = SHAPE_POLYGON};
     if (has_squares(p->draft)) {
@@ -161,11 +161,10 @@ static bool paint_loose_cell(painter *p, const layer *l, uint8_t tile, int colum
         points[shape.point_count++] = high;
         points[shape.point_count++] = v2(low.x, high.y);
     } else {
-        vec2 half = v2_scale(lattice->tile, 0.5f);
-        vec2 centre =
-            v2_add(v2_add(l->offset, half), lattice_cell_corner(lattice, lattice->tile, column, row));
-        vec2 tip = lattice->shift_columns ? v2(half.x, 0) : v2(0, half.y);
-        vec2 flank = v2_sub(half, tip), side = v2_scale(v2_unit(tip), lattice->side / 2);
+        vec2 half = v2_scale(cells->tile, 0.5f);
+        vec2 centre = v2_add(v2_add(l->offset, half), lattice_cell_corner(cells, cells->tile, column, row));
+        vec2 tip = cells->shift_columns ? v2(half.x, 0) : v2(0, half.y);
+        vec2 flank = v2_sub(half, tip), side = v2_scale(v2_unit(tip), cells->side / 2);
         vec2 around[] = {tip, v2_add(flank, side), v2_sub(flank, side)};
         for (int i = 0; i < 6; i++)
             points[shape.point_count++] = v2_mad(centre, around[i % 3], i < 3 ? 1 : -1);

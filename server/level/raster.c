@@ -223,8 +223,8 @@ bool level_rasterize(const level *l, float radius, level_grid *out, fault *err) 
     if (painted > MOST_PAINTED) {
         free(out->tiles);
         *out = (level_grid){0};
-        return fail(err, "limit", "the level's shapes overlap so much that they cover more than %.0f cells",
-                    MOST_PAINTED);
+        return fail(err, "over_limit",
+                    "the level's shapes overlap so much that they cover more than %.0f cells", MOST_PAINTED);
     }
     for (size_t i = 0; l->shapes.count && i < (size_t)out->width * (size_t)out->height; i++)
         out->tiles[i] = tile_settle(out->tiles[i]);

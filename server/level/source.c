@@ -135,7 +135,7 @@ bool source_read(source *s, const source_path *path, buffer *out) {
         return false;
     s->bytes_read += out->size;
     if (++s->files_read > MOST_FILES || s->bytes_read > 2 * (size_t)LIMIT_LEVEL_FILE_BYTES)
-        return source_check(s, fail(s->err, "limit", "the level refers to more than %d files or %d MiB",
+        return source_check(s, fail(s->err, "over_limit", "the level refers to more than %d files or %d MiB",
                                     MOST_FILES, 2 * (LIMIT_LEVEL_FILE_BYTES >> 20)));
     if (out->size >= 3 && memcmp(out->data, "\xef\xbb\xbf", 3) == 0) {
         out->size -= 3;
