@@ -48,15 +48,16 @@ static void read_cells(ogmo3_reader *r, layer *l, const json_t *node, size_t for
     uint32_t *cells = draft_add_patch(r->draft, l, 0, 0, (int64_t)width, (int64_t)height);
     const json_t *data = json_object_get(node, forms[form].key);
     size_t expected = forms[form].rows ? height : width * height;
-    if (json_array_size(data) != expected)
+    if (forms[form].rows ? !json_is_array(json_array_get(data, 0)) : json_array_size(data) != expected)
         source_fail(s, "%s has %zu entries, but gridCellsX and gridCellsY make %zu", forms[form].key,
                     json_array_size(data), expected);
     for (size_t i = 0; cells && i < width * height && !s->failed; i++) {
         const json_t *value = forms[form].rows ? json_array_get(json_array_get(data, i / width), i % width)
                                                : json_array_get(data, i);
-        if (!cell_number(value, forms[form].numbering, &cells[i]))
+        /* The editor can leave rows short when a level is resized. */
+        if (value && !cell_number(value, forms[form].numbering, &cells[i]))
             source_fail(s, "the cell in row %zu, column %zu is %s", i / width, i % width,
-                        value ? fields_describe(value).text : "missing");
+                        fields_describe(value).text);
     }
     ogmo_index_cells(r->draft, l, forms[form].numbering);
 }

@@ -97,7 +97,8 @@ role piece_solid_role(const piece *p, const layer *in) {
 
 typedef struct {
     bool has_collision_layer; /* then layers called Walls are only pictures */
-    bool take_scenery;
+    bool take_scenery;        /* because nothing else is solid */
+    char last_reason[80];
 } rules;
 
 static int says_solid(const draft *d, const piece *p, const layer *in, const char **spelt) {
@@ -142,19 +143,26 @@ static evidence judge(const draft *d, const piece *p, const layer *in, bool by_l
     return p->has_collision_shapes && p->role != ROLE_ACTOR ? BY_SHAPES : BY_NOTHING;
 }
 
-static void tell_rule(level *out, evidence by, const layer *l, const piece *p, const char *property) {
-    text_append(out->rule, sizeof out->rule, "%s", *out->rule ? "; " : "");
+/* Adds to the rule. Layers in a row that are solid for the same reason share it. */
+static void tell_rule(level *out, rules *with, evidence by, const layer *l, const piece *p,
+                      const char *property) {
+    char reason[sizeof with->last_reason] = "";
+    const char *name = role_of_name(p->labels.name, NAME_OF_CLASS) ? p->labels.name : p->labels.class_name;
     if (by == BY_PROPERTY)
-        text_append(out->rule, sizeof out->rule, "the property \"%.40s\" in ", property);
-    else if (by == BY_OWN_NAME)
-        text_append(out->rule, sizeof out->rule, "the name \"%.40s\" in ",
-                    *p->labels.class_name && !role_of_name(p->labels.name, NAME_OF_CLASS)
-                        ? p->labels.class_name
-                        : p->labels.name);
+        text_append(reason, sizeof reason, "the property \"%.40s\" in", property);
+    else if (by == BY_OWN_NAME && *name)
+        text_append(reason, sizeof reason, "the name \"%.40s\" in", name);
     else
-        text_append(out->rule, sizeof out->rule,
-                    by == BY_SHAPES ? "tile collision shapes in " : "the name of ");
-    text_append(out->rule, sizeof out->rule, "layer \"%.40s\"", l->labels.name);
+        text_append(reason, sizeof reason, "%s",
+                    by == BY_SHAPES     ? "tile collision shapes in"
+                    : by == BY_OWN_NAME ? "tile properties in"
+                                        : "the name of");
+    if (strcmp(reason, with->last_reason) == 0)
+        text_append(out->rule, sizeof out->rule, ", \"%.40s\"", l->labels.name);
+    else
+        text_append(out->rule, sizeof out->rule, "%s%s layer \"%.40s\"", *out->rule ? "; " : "", reason,
+                    l->labels.name);
+    memcpy(with->last_reason, reason, sizeof reason);
 }
 
 static bool finds_walls(const draft *d, const layer *l, const rules *with) {
@@ -203,7 +211,7 @@ static bool ask_about_ground(draft *d, const rules *with) {
                       platforms->labels.name, ground->labels.name);
 }
 
-static void apply_rules(draft *d, layer *l, const rules *with) {
+static void apply_rules(draft *d, layer *l, rules *with) {
     bool by_layer = counts_by_name(l, with), told[EVIDENCE_COUNT] = {true};
     if (by_layer && ask_about_values(d, l))
         return;
@@ -215,7 +223,7 @@ static void apply_rules(draft *d, layer *l, const rules *with) {
         const char *property = "";
         evidence by = judge(d, p, l, by_layer, with, &property);
         if (!told[by])
-            tell_rule(d->level, by, l, p, property);
+            tell_rule(d->level, with, by, l, p, property);
         told[by] = true;
         p->role = by ? piece_solid_role(p, l) : piece_open_role(p, l);
     }
