@@ -281,6 +281,8 @@ static json_t *build_body(builder *b, const understudy_body *body) {
     put_given(b, value, "accel", body->accel);
     put_given(b, value, "turn_rate", body->turn_rate);
     put_given(b, value, "height", body->height);
+    put_given(b, value, "step", body->step);
+    put_given(b, value, "slope", body->slope);
     if (body->digital)
         put(b, value, "digital", json_true());
     if (body->weapon_range != 0 || body->shot_speed != 0 || body->cooldown != 0) {

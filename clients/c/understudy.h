@@ -90,7 +90,7 @@ bool understudy_set_world(understudy *u, const understudy_world *world);
 typedef struct {
     const char *moves;   /* "stick" (the default), "thrust", "platformer" or "first_person" */
     float radius, speed; /* needed */
-    float accel, turn_rate, height;
+    float accel, turn_rate, height, step, slope;
     bool digital;
     float weapon_range, shot_speed, cooldown;
     const char *extra; /* JSON: any other keys of the body, such as {"gravity": 900} */

@@ -73,7 +73,7 @@ static bool start(sandbox *s, fault *err) {
 
     if (!sandbox_send_world(s, (understudy_world){.buttons = (const char *[]){"fire", "dash", NULL}}, err))
         return false;
-    understudy_bot bot = {.brain = "derp", .body = walkers_body(s)};
+    understudy_bot bot = {.brain = "derp", .body = walkers_body(&a->walkers, s)};
     bot.body.weapon_range = THROW_RANGE * s->unit;
     bot.body.shot_speed = THROW_SPEED * s->unit;
     bot.body.cooldown = THROW_COOLDOWN;
@@ -113,7 +113,7 @@ static void throw_weapon(sandbox *s, uint32_t index) {
     arena *a = s->state;
     arena_weapon *it = let_go(a, index);
     it->thrower = index;
-    it->vel = v2_scale(a->walkers.facing[index], THROW_SPEED * s->unit);
+    it->vel = v2_scale(v3_ground(a->walkers.facing.items[index]), THROW_SPEED * s->unit);
     it->flight_left = THROW_RANGE * s->unit;
     s->scores[index].shots++;
     understudy_noise(s->client, sandbox_vec(it->pos), THROW_NOISE * s->unit, index + 1);
@@ -129,7 +129,8 @@ static void obey(sandbox *s, uint32_t index) {
     if (pad.buttons & FIRE && player->weapon != NO_ID && s->time >= player->next_throw)
         throw_weapon(s, index);
     if (pad.pressed & DASH && s->time >= player->next_dash) {
-        vec2 way = v2_length(body->stick) > 0 ? v2_unit(body->stick) : a->walkers.facing[index];
+        vec2 way =
+            v2_length(body->stick) > 0 ? v2_unit(body->stick) : v3_ground(a->walkers.facing.items[index]);
         body->vel = v2_scale(way, DASH_SPEED * s->unit);
         player->next_dash = s->time + DASH_COOLDOWN;
     }
@@ -199,10 +200,10 @@ static void step(sandbox *s) {
             obey(s, i);
         } else if (!s->options.one_life && s->time >= a->players[i].back_at) {
             a->players[i] = (arena_player){.health = 1, .weapon = NO_ID};
-            walkers_place(&a->walkers, i, terrain_random_spot(&world->terrain, &s->rng));
+            walkers_place(&a->walkers, i, walkers_random_spot(&a->walkers, &s->rng));
         }
     }
-    s->out_of_memory |= !physics_step(world, s->dt);
+    walkers_step(&a->walkers, s);
     for (uint32_t i = 0; i < a->weapon_count; i++) {
         arena_weapon *it = &a->weapons[i];
         if (it->holder != NO_ID) {

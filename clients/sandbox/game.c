@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "sandbox/storeys.h"
+
 #define DEFAULT_SCALE 32.f
 #define CELLS_ACROSS_A_LEVEL_WITHOUT_A_GRID 64
 
@@ -22,15 +24,24 @@ bool sandbox_adopt_level(sandbox *s, level *l, float cell, float default_scale, 
     return s->level != NULL;
 }
 
+static bool go_3d(sandbox *s, fault *err) {
+    s->axes = axes_3d(!s->options.z_up, true);
+    return s->game->has_3d ||
+           fail(err, "bad_option", "%s is flat; turf and dungeon can be played in 3D", s->game->name);
+}
+
 static bool load_file(sandbox *s, fault *err) {
     const sandbox_options *o = &s->options;
-    level *l = level_load(o->level, &(level_options){o->solid, o->level_name, .axes = s->axes}, err);
+    level_options how = {o->solid, o->level_name, .axes = o->z_up ? axes_3d(false, true) : (axes){0}};
+    level *l = level_load(o->level, &how, err);
     if (!l)
         return false;
-    if (l->mesh.vertices.count && s->axes.dims == 2) {
+    bool is_mesh = l->mesh.vertices.count;
+    if (is_mesh ? !go_3d(s, err)
+                : (o->three_d || o->z_up) &&
+                      !fail(err, "bad_option", "%s is not a mesh, so it cannot be played in 3D", o->level)) {
         level_destroy(l);
-        return fail(err, "bad_level", "%s is a mesh, and this game is flat; `turf` plays on meshes",
-                    o->level);
+        return false;
     }
     vec3 extent = v3_sub(l->high, l->low);
     float cell = l->grid.width            ? minf(l->grid.cell_size.x, l->grid.cell_size.y)
@@ -42,6 +53,10 @@ static bool load_file(sandbox *s, fault *err) {
 bool sandbox_load_level(sandbox *s, const char *const *rows, fault *err) {
     if (s->options.level)
         return load_file(s, err);
+    if (s->options.three_d || s->options.z_up) {
+        level *l = go_3d(s, err) ? storeys_create(s->axes, err) : NULL;
+        return l && sandbox_adopt_level(s, l, 1, 1, err);
+    }
     json_t *list = json_array();
     for (rows = s->options.rows ? s->options.rows : rows; *rows; rows++)
         json_array_append_new(list, json_string(*rows));
@@ -71,6 +86,9 @@ bool sandbox_send_world(sandbox *s, understudy_world world, fault *err) {
     world.tick_rate = (float)o->tick_rate;
     world.realtime = o->realtime;
     world.name = s->game->name;
+    world.dims = s->axes.dims;
+    if (world.dims == 3 && !s->axes.y_up)
+        world.extra = "{\"up\": \"z\"}";
     bool sent = understudy_set_world(s->client, &world) &&
                 (!o->brain_text || understudy_load_brain(s->client, o->brain_name, o->brain_text));
     free(text);
@@ -99,7 +117,7 @@ bool sandbox_spawn(sandbox *s, uint32_t index, understudy_bot bot, fault *err) {
 
 uint32_t sandbox_team(const sandbox *s, uint32_t index, uint32_t otherwise) {
     uint32_t team = player_of(s, index).team;
-    return team ? team : otherwise;
+    return s->scores[index].team = team ? team : otherwise;
 }
 
 void sandbox_add(sandbox *s, understudy_entity entity) {
@@ -117,7 +135,7 @@ static bool one_side_is_left(const sandbox *s) {
     for (uint32_t i = 0; i < s->bot_count; i++) {
         if (s->scores[i].deaths)
             continue;
-        uint32_t team = sandbox_team(s, i, 0);
+        uint32_t team = s->scores[i].team;
         if (!living++)
             first_team = team;
         else if (!team || team != first_team)

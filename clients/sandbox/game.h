@@ -17,6 +17,7 @@ typedef struct {
     void (*step)(sandbox *s);
     void (*summarise)(const sandbox_result *result, buffer *text);
     void (*stop)(sandbox *s); /* frees what `state` holds, also after a failed start */
+    bool has_3d;              /* it plays on meshes too */
 } sandbox_game;
 
 extern const sandbox_game *const sandbox_games[]; /* ends with NULL */
@@ -48,7 +49,8 @@ struct sandbox {
     uint32_t lag_ticks;
 };
 
-/* Loads the level that the options name, or else `rows` (ending with NULL), at the options' scale. */
+/* Loads the level that the options name, or else `rows` (ending with NULL) or in 3D the level with two
+ * storeys, at the options' scale. */
 bool sandbox_load_level(sandbox *s, const char *const *rows, fault *err);
 /* Takes over a level that the game has made, at the options' scale. `cell` is the size of its cells. */
 bool sandbox_adopt_level(sandbox *s, level *l, float cell, float default_scale, fault *err);
@@ -56,7 +58,7 @@ bool sandbox_adopt_level(sandbox *s, level *l, float cell, float default_scale, 
 bool sandbox_send_world(sandbox *s, understudy_world world, fault *err);
 /* Spawns bot `index` for entity `index + 1`, with what the options say of its player in place of `bot`'s. */
 bool sandbox_spawn(sandbox *s, uint32_t index, understudy_bot bot, fault *err);
-/* The team that the options give bot `index`, or else `otherwise`. */
+/* The team that the options give bot `index`, or else `otherwise`. It goes into the bot's score. */
 uint32_t sandbox_team(const sandbox *s, uint32_t index, uint32_t otherwise);
 
 /* Adds an entity to the snapshot and the picture. Stats follow with understudy_stat(s->client, ...). */
@@ -69,6 +71,15 @@ void sandbox_count_kill(sandbox *s, uint32_t victim, uint32_t killer);
 /* Sets `total` from the bots. */
 void sandbox_add_up(sandbox_result *result);
 
+/* Between the server's axes, in which the games work, and those that they declare. */
+static inline understudy_vec sandbox_out(const sandbox *s, vec3 ours) {
+    float game[3] = {0};
+    axes_out(s->axes, ours, game);
+    return (understudy_vec){game[0], game[1], game[2]};
+}
+static inline vec3 sandbox_in(const sandbox *s, understudy_vec game) {
+    return axes_in(s->axes, (float[]){game.x, game.y, game.z});
+}
 static inline understudy_vec sandbox_vec(vec2 v) {
     return (understudy_vec){v.x, v.y, 0};
 }

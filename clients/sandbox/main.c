@@ -71,7 +71,9 @@ int main(int argc, char **argv) {
         {"seconds", "S", "Game time to play for", .number = &o.seconds, .low = 0.01, .high = 1e7},
         {"lag", "MS", "Delay the controls by this much", .integer = &lag, .high = 2000},
         {"tick-rate", "HZ", "Ticks a second (60)", .integer = &tick_rate, .low = 10, .high = 240},
-        {"play", "MODE", "Which of the game's modes", .text = &o.mode},
+        {"mode", "MODE", "Which of the game's modes", .text = &o.mode},
+        {"3d", NULL, "Play on a level with two storeys", .flag = &o.three_d},
+        {"z-up", NULL, "In 3D: z is up, not y", .flag = &o.z_up},
         {"moves", "BODY", "In 3D: first_person or stick", .text = &o.moves},
         {"digital", NULL, "Move in eight directions, as on a keyboard", .flag = &o.digital},
         {"one-life", NULL, "Play until one side is left", .flag = &o.one_life},
@@ -92,6 +94,9 @@ int main(int argc, char **argv) {
                          1};
     int status;
     if (options_parse(&line, &argc, &argv, &status)) {
+        /* A playtest's UNDERSTUDY_MODE is meant for the client, and names no mode of a game. */
+        if (o.mode && strcmp(o.mode, "lockstep") == 0)
+            o.mode = NULL;
         char brain_list[1024];
         snprintf(brain_list, sizeof brain_list, "%s", brains);
         each.has_skill = skill >= 0;

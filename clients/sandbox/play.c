@@ -10,7 +10,7 @@ static bool choose_mode(sandbox *s, fault *err) {
     if (!wanted)
         return true;
     if (!modes)
-        return fail(err, "bad_option", "%s has no modes, so leave out --play", s->game->name);
+        return fail(err, "bad_option", "%s has no modes, so leave out --mode", s->game->name);
     size_t count = 0;
     while (modes[count])
         count++;

@@ -23,8 +23,9 @@ typedef struct {
     uint64_t seed;
     double seconds;
     int tick_rate, lag_ms;
-    const char *mode;  /* one of the game's modes */
-    const char *moves; /* for a game with a choice of bodies */
+    const char *mode;   /* one of the game's modes */
+    const char *moves;  /* for a game with a choice of bodies */
+    bool three_d, z_up; /* a mesh level is 3D anyway; y is up unless `z_up` */
     bool digital;
     const char *fault; /* a fault to plant, for a game that has them */
     bool one_life;     /* nobody comes back, and the match ends when one side is left */
@@ -44,6 +45,7 @@ typedef struct {
 } sandbox_options;
 
 typedef struct {
+    uint32_t team;
     uint32_t kills, deaths, pickups, shots, hits, score;
     bool finished, gave_up;
     double seconds; /* how long it took to finish or give up, or lasted with one life */

@@ -27,7 +27,7 @@ sandbox_look sandbox_view_look(const char *kind, uint32_t id, uint32_t team) {
 }
 
 vec2 sandbox_view_ground(const sandbox *s, understudy_vec pos) {
-    return v3_ground(axes_in(s->axes, (float[]){pos.x, pos.y, pos.z}));
+    return v3_ground(sandbox_in(s, pos));
 }
 
 bool sandbox_view_is_wall(const sandbox *s, vec2 pos) {
