@@ -12,7 +12,6 @@ WERROR  ?=
 MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(or $(JOBS),$(shell getconf _NPROCESSORS_ONLN))
 .DEFAULT_GOAL := all
 .DELETE_ON_ERROR:
-.SECONDARY:
 .PHONY: all deps deps-dev demo test test-unit test-system trials bench lint format install clean
 
 flags_asan     := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
