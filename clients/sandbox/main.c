@@ -54,7 +54,7 @@ static int play(const char *name, const sandbox_options *options) {
 int main(int argc, char **argv) {
     sandbox_options o = {.client.log = log_problem};
     sandbox_player each = {0}, players[MOST_BRAINS];
-    long long bots = 0, seed = 1, lag = 0, tick_rate = 60;
+    long long bots = 0, seed = 1, lag = 0, tick_rate = 60, chain = 0;
     double scale = 0, skill = -1;
     const char *brains = "";
     const option options[] = {
@@ -77,7 +77,11 @@ int main(int argc, char **argv) {
         {"moves", "BODY", "In 3D: first_person or stick", .text = &o.moves},
         {"digital", NULL, "Move in eight directions, as on a keyboard", .flag = &o.digital},
         {"one-life", NULL, "Play until one side is left", .flag = &o.one_life},
-        {"fault", "NAME", "Plant a fault in the dungeon, for a playtest to find", .text = &o.fault},
+        {"chain", "N", "Locked doors in the dungeon (1 to 4, by the seed)", .integer = &chain, .low = 1,
+         .high = 4},
+        {"fault", "NAME",
+         "Plant one in the dungeon: sealed_exit, key_behind_door, invisible_wall, hole, crash, hang or check",
+         .text = &o.fault},
         {"speed", "X", "Play at X times real time, not as fast as possible", .number = &o.speed, .high = 1e6},
         {"realtime", NULL, "Use realtime mode: never wait for the server", .flag = &o.realtime},
         {"show", NULL, "Draw the match in the terminal", .flag = &o.show},
@@ -105,6 +109,7 @@ int main(int argc, char **argv) {
         o.player_count = list_players(brain_list, each, players);
         o.bots = (int)bots;
         o.seed = (uint64_t)seed;
+        o.chain = (int)chain;
         o.lag_ms = (int)lag;
         o.tick_rate = (int)tick_rate;
         o.scale = (float)scale;

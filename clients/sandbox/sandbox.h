@@ -27,6 +27,7 @@ typedef struct {
     const char *moves;  /* for a game with a choice of bodies */
     bool three_d, z_up; /* a mesh level is 3D anyway; y is up unless `z_up` */
     bool digital;
+    int chain;         /* locked doors in a generated dungeon, up to 4 */
     const char *fault; /* a fault to plant, for a game that has them */
     bool one_life;     /* nobody comes back, and the match ends when one side is left */
 

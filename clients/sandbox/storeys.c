@@ -1,5 +1,7 @@
 #include "sandbox/storeys.h"
 
+#include "level/build.h"
+
 #define UP STOREYS_UPSTAIRS
 #define LENGTH STOREYS_LENGTH
 #define WIDTH STOREYS_WIDTH
@@ -48,6 +50,28 @@ static void add_slab(const mesh_lists *to, slab it, bool turned) {
                                   json_integer(first + faces[face][(int[]){0, 1, 2, 0, 2, 3}[i]]));
 }
 
+static bool add_objects(level *l, fault *err) {
+    static const struct {
+        const char *kind, *name;
+        vec3 ground;
+    } objects[] = {
+        {"spawn", "", {6, 4, 0}},
+        {"poi", "west deck", {5, 13, UP}},
+        {"poi", "under the west deck", {5, 13, 0}},
+        {"poi", "under the bridge", {18, 12, 0}},
+        {"poi", "yard", {26, 20, 0}},
+        {"exit", "east deck", {31, 11, UP}},
+        {"loot", "", {18, 12, UP}},
+        {"loot", "", {31, 11, 0}},
+        {"enemy", "", {22, 3, 0}},
+    };
+    for (size_t i = 0; i < COUNT_OF(objects); i++)
+        if (!level_add_object(l, objects[i].kind, objects[i].name, v3_add(objects[i].ground, v3(0, 0, 0.85f)),
+                              v3(0, 0, 0), NULL, err))
+            return false;
+    return true;
+}
+
 level *storeys_create(axes a, fault *err) {
     mesh_lists lists = {json_array(), json_array(), a};
     add_slab(&lists, (slab){0, 0, LENGTH, WIDTH, -0.3f, 0, 0}, false);
@@ -56,5 +80,9 @@ level *storeys_create(axes a, fault *err) {
     json_t *value = json_pack("{s{so so}}", "mesh", "vertices", lists.vertices, "triangles", lists.triangles);
     level *l = value || fail_memory(err) ? level_from_wire(value, a, NULL, NULL, err) : NULL;
     json_decref(value);
+    if (l && !add_objects(l, err)) {
+        level_destroy(l);
+        return NULL;
+    }
     return l;
 }

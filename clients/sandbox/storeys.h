@@ -8,5 +8,5 @@
 #define STOREYS_WIDTH 24.f
 #define STOREYS_UPSTAIRS 3.f
 
-/* NULL and a fault when memory runs out. */
+/* Its objects are for a dungeon. NULL and a fault when memory runs out. */
 level *storeys_create(axes a, fault *err);

@@ -168,6 +168,12 @@ vec3 walkers_nearest_spot(const walkers *w, vec3 near) {
     return v3_add(best, v3(0, 0, w->half_height));
 }
 
+vec3 walkers_standing_place(const walkers *w, vec3 near) {
+    bool fits =
+        !w->on_mesh && !terrain_touch(&w->physics.terrain, v3_ground(near), w->physics.largest_radius);
+    return fits ? near : walkers_nearest_spot(w, near);
+}
+
 bool walkers_clear(const walkers *w, vec3 from, vec3 to) {
     return w->on_mesh ? mesh_physics_clear(&w->mesh, from, to)
                       : terrain_clear(&w->physics.terrain, v3_ground(from), v3_ground(to),

@@ -41,6 +41,8 @@ void walkers_describe(const walkers *w, sandbox *s, uint32_t index, uint32_t tea
 vec3 walkers_pos(const walkers *w, uint32_t index);
 vec3 walkers_random_spot(const walkers *w, rng *r);
 vec3 walkers_nearest_spot(const walkers *w, vec3 near);
+/* `near` itself if a body fits there, and otherwise the nearest spot. */
+vec3 walkers_standing_place(const walkers *w, vec3 near);
 /* Whether something small can fly straight from one place to the other. */
 bool walkers_clear(const walkers *w, vec3 from, vec3 to);
 /* Whether a body touches a ball. */
