@@ -192,8 +192,13 @@ vec2 avoid_bodies(stride *s, vec2 wanted) {
         n->to = v2_sub(v2_mad(v3_ground(now->entities.pos[row]), n->vel, lag), s->ahead.pos);
         n->touch = b->spec.radius + now->entities.radius[row];
         /* Solid bodies do not pass through each other, whatever the forecast says. */
-        if (v2_dot(n->to, to_now) < 0.5f * n->touch * n->touch)
-            n->to = v2_limit(to_now, n->touch);
+        vec2 drift = v2_sub(n->to, to_now);
+        float nearing = -v2_dot(to_now, drift), squared = v2_dot(drift, drift);
+        if (nearing > 0) {
+            float hit = nearing * nearing - squared * (v2_dot(to_now, to_now) - n->touch * n->touch);
+            if (hit > 0)
+                n->to = v2_mad(to_now, drift, clampf((nearing - sqrtf(hit)) / squared, 0, 1));
+        }
         n->distance = v2_length(n->to);
         n->stance = number != NO_ENTITY ? &now->stances[number] : NULL;
         b->response.touching |= v2_dot(to_now, to_now) < 1.15f * n->touch * n->touch;
@@ -209,7 +214,9 @@ vec2 avoid_bodies(stride *s, vec2 wanted) {
     if (a->yield_left > 0) {
         a->yield_left -= s->dt;
         *s->tick->stance = (stance){a->yield_to, a->yield_rank, true, true};
-        return keep_apart(s, near, v2_scale(a->yield_to, 0.8f * b->spec.speed));
+        return keep_apart(
+            s, near,
+            v2_scale(a->yield_to, minf(0.8f * b->spec.speed, sqrtf(2 * b->spec.radius * b->response.accel))));
     }
     bool pressing = a->held_up > 0.1f;
     *s->tick->stance = (stance){wish, rank > 0 ? maxf(rank, a->rank) : 0, pressing, false};

@@ -41,36 +41,81 @@ static float widen_corner(stride *s, vec3 from, vec2 outward, float wanted) {
     return 0;
 }
 
+/* The room to the outside of the turn along the start of the next leg, up to `most`. */
+static float room_outside(const stride *s, vec3 corner, vec2 in, vec2 out, float most) {
+    const body *b = s->body;
+    vec2 outside = v2_unit(v2_mad(in, out, -v2_dot(in, out)));
+    for (int i = 0; i < 3; i++) {
+        nav_hit hit;
+        vec3 past = v3_mad(corner, v3_from(out, 0), (0.5f + 1.5f * (float)i) * b->spec.radius);
+        if (nav_feel(b->space, &s->want->beliefs, past, outside, most + b->spec.radius, &hit))
+            most = maxf(hit.distance - b->spec.radius, 0);
+    }
+    return most;
+}
+
+/* Changing velocity by dv takes dv / accel seconds. Begun half of that early, the turn cuts the corner by
+ * this much. Begun at the corner, it swings four times as far to the outside. */
+static float corner_cut(const stride *s, vec2 in, vec2 out) {
+    vec2 change = v2_scale(v2_sub(in, out), s->speed);
+    return v2_dot(change, change) / (8 * s->body->response.accel);
+}
+
+static float corner_speed(const stride *s, vec3 corner, vec2 in, vec2 out, float inside) {
+    float cut = corner_cut(s, in, out);
+    if (cut <= inside)
+        return INFINITY;
+    float allowed = inside + room_outside(s, corner, in, out, 5 * (cut - inside)) / 5;
+    return s->speed * maxf(sqrtf(allowed / cut), 0.2f);
+}
+
+/* Corners that come soon after the leg's end may need the body slower there than that corner itself does. */
+static float speed_for_later_corners(const stride *s) {
+    const body *b = s->body;
+    const route *r = &b->travel.route;
+    float speed = INFINITY, distance = 0, stopping = s->speed * s->speed / (2 * BRAKING * b->response.accel);
+    for (uint32_t i = b->travel.next + 1;
+         i < r->count && i < b->travel.next + 4 && r->items[i].how == CROSS_WALK; i++) {
+        vec3 corner = r->items[i].pos;
+        vec2 leg = v3_ground(v3_sub(corner, r->items[i - 1].pos));
+        distance += v2_length(leg);
+        if (distance > stopping)
+            break;
+        float there = i + 1 == r->count
+                          ? (s->want->pass_through ? INFINITY : 0)
+                          : corner_speed(s, corner, v2_unit(leg), way_on(r, i, 2 * b->spec.radius),
+                                         nav_room(b->space, corner) + 0.15f * b->spec.radius);
+        speed = minf(speed, follow_braking_speed(s, distance, there));
+    }
+    return speed;
+}
+
 static void plan_corner(stride *s, vec3 from) {
     const body *b = s->body;
     walker *w = s->state;
     const travel *t = &b->travel;
-    float radius = b->spec.radius, accel = b->response.accel, speed = maxf(s->speed, 1e-3f * b->spec.speed);
+    vec3 corner = t->route.items[t->next].pos;
+    float radius = b->spec.radius;
     vec2 in = v2_unit(v2_sub(w->end, v3_ground(from))), out = way_on(&t->route, t->next, 2 * radius);
-    vec2 bend = v2_sub(in, out);
-    float sharpness = v2_length(bend);
-    if (sharpness < 0.02f)
+    float sharpness = v2_distance(in, out), cut = corner_cut(s, in, out), room = nav_room(b->space, corner);
+    w->corner_speed = speed_for_later_corners(s);
+    if (sharpness < 0.02f || cut == 0)
         return;
-
-    /* Changing velocity by dv takes dv / accel seconds. Begun half of that early, it cuts the corner by
-     * `cut`. */
-    float change = speed * sharpness, cut = change * change / (8 * accel);
-    float margin =
-        widen_corner(s, from, v2_scale(bend, 1 / sharpness), minf(cut, 3 * radius) + 0.7f * radius);
-    float allowed = 0.7f * margin + 0.1f * radius;
-    if (cut > allowed) {
-        /* What cannot be cut off the inside swings wide, so the room on the outside sets the speed. */
-        nav_hit hit;
-        float swing = 4 * (cut - allowed);
-        vec2 outside = v2_unit(v2_mad(in, out, -v2_dot(in, out)));
-        vec3 past = v3_from(v2_mad(w->end, out, radius), t->route.items[t->next].pos.z);
-        if (nav_feel(b->space, &s->want->beliefs, past, outside, swing + radius, &hit))
-            w->corner_speed =
-                maxf(speed * sqrtf((allowed + maxf(hit.distance - radius, 0) / 2) / cut), 0.3f * speed);
-    }
-    float taken = minf(w->corner_speed, speed), taken_cut = cut * taken * taken / (speed * speed);
+    float lacking = minf(cut, 3 * radius) + 0.7f * radius - room;
+    float margin = room + (lacking > 0 ? widen_corner(s, from, v2_unit(v2_sub(in, out)), lacking) : 0);
+    float inside = 0.7f * margin + 0.1f * radius;
+    w->corner_speed = minf(w->corner_speed, corner_speed(s, v3_from(w->end, corner.z), in, out, inside));
+    w->corner_room = margin;
+    /* If the next leg ends in a tight place, the turn must be over by then. */
+    vec3 next = t->route.items[t->next + 1].pos;
+    float next_leg = v2_distance(w->end, v3_ground(next));
+    if (cut > 0.3f * radius && nav_room(b->space, next) < cut)
+        w->corner_speed = minf(w->corner_speed, maxf(sqrtf(b->response.accel * next_leg / (1.5f * sharpness)),
+                                                     0.25f * s->speed));
+    float share = minf(w->corner_speed / s->speed, 1), taken_cut = cut * share * share;
     w->turn_early =
-        taken * taken * sharpness / (2 * accel) * sqrtf(minf(allowed / taken_cut, 1)) + 0.5f * margin;
+        4 * sqrtf(minf(inside, taken_cut) * taken_cut) / sharpness + 0.5f * minf(margin, 2 * radius);
+    w->turn_early = minf(w->turn_early, next_leg + margin);
 }
 
 static void begin_leg(stride *s, vec3 from) {
@@ -78,11 +123,12 @@ static void begin_leg(stride *s, vec3 from) {
     const travel *t = &s->body->travel;
     const route_step *step = &t->route.items[t->next];
     w->route_version = t->route_version;
-    w->step = t->next;
+    w->accel = s->body->response.accel;
     w->start = v3_ground(from);
     w->end = v3_ground(step->pos);
     w->last_leg = t->next + 1 == t->route.count;
     w->turn_early = 0;
+    w->corner_room = INFINITY;
     w->corner_speed = INFINITY;
     w->phase = 0;
     w->phase_time = 0;
@@ -155,16 +201,18 @@ static void check_reach(stride *s, float progress, float off_line) {
         begin_leg(s, b->pos);
         return;
     }
+    if (b->response.accel < 0.7f * w->accel) {
+        begin_leg(s, v3_from(w->start, step[-1].pos.z));
+        return;
+    }
     bool astray =
         off_line > 0.5f * radius + s->room || progress < -radius - s->room || progress > w->length + radius;
     if (!astray && w->stalled < 0.3f + b->response.lag)
         return;
     if (can_walk_to(s, w->end, step->pos.z)) {
-        float nearest = w->nearest;
         w->start = v3_ground(b->pos);
         w->length = v2_distance(w->start, w->end);
         w->along = v2_unit(v2_sub(w->end, w->start));
-        w->nearest = nearest;
         return;
     }
     float share = w->length > 0 ? clampf(progress / w->length, 0, 1) : 1;
@@ -182,7 +230,12 @@ static bool leg_is_done(const stride *s, float progress, float off_line) {
     if (step[1].how != CROSS_WALK)
         return v2_distance(w->end, s->ahead.pos) < 0.6f * radius + crossing_standoff(s) + s->speed * s->dt &&
                same_floor(s->body, step->pos.z);
-    if (progress < w->length - w->turn_early - 0.5f * s->speed * s->dt)
+    float short_by = w->length - progress - 0.5f * s->speed * s->dt;
+    if (short_by > w->turn_early)
+        return false;
+    /* A body that is slower than planned needs less of a head start. */
+    float share = v2_dot(s->ahead.vel, w->along) / minf(w->corner_speed, s->speed);
+    if (share < 1 && short_by > w->turn_early * share * fabsf(share) && short_by > 0.2f * radius)
         return false;
     if (off_line < 0.5f * radius && progress < w->length + 2 * radius + s->speed * s->dt)
         return true;
@@ -230,9 +283,10 @@ vec2 follow_route(stride *s) {
         speed = minf(speed, follow_braking_speed(s, left - slack, w->corner_speed));
         /* Many games ignore a stick that is barely pushed. */
         speed = left > 0.25f * radius ? maxf(speed, minf(0.3f * b->spec.speed, s->speed)) : speed;
-    } else if (t->next + 2 == t->route.count && !s->want->pass_through) {
-        speed =
-            minf(speed, follow_braking_speed(s, left + v2_distance(w->end, v3_ground(goal)), 0.3f * speed));
     }
+    /* Before a tight place, it takes the time that it needs to stop sliding sideways. */
+    float slide = fabsf(v2_cross(v2_unit(v2_sub(w->end, s->ahead.pos)), s->ahead.vel));
+    if (slide * slide > b->response.accel * (w->corner_room + 0.2f * radius))
+        speed = minf(speed, maxf(left * b->response.accel / (3 * slide), 0.2f * speed));
     return unstick(s, v2_scale(v2_unit(v2_sub(carrot, s->ahead.pos)), speed), left);
 }

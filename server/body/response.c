@@ -8,6 +8,7 @@
 #define GUESSED_RISE_SECONDS 0.2f /* from rest to full speed */
 #define GUESSED_TURN_RATE (180 * DEGREES)
 #define SURE 40.f /* ticks of evidence after which studies become rare */
+enum { LAW_SURE = 12 };
 #define REST_SECONDS 4.f
 
 void response_init(body *b) {
@@ -57,6 +58,8 @@ static void fit_lag(body *b, vec2 change, float dt) {
     float speed = b->spec.speed;
     vec2 seen = soft_unit(change, 0.1f * minf(r->accel, 5 * speed) * dt),
          was = v2_scale(v3_ground(b->vel), 1 / speed);
+    if (r->by_force && v2_dot(was, was) < 0.9f)
+        was = v2(0, 0);
     float turned = r->turning / (fabsf(r->turning) + 0.2f * r->turn_rate);
     float walks = b->mover->watch & WATCH_WALK ? 1 : 0;
     unsigned best = r->lag_ticks;
@@ -80,13 +83,30 @@ static void average_in(float *mean, float *evidence, float sample, float weight)
 static void fit_strength(body *b, vec2 change, float dt) {
     response *r = &b->response;
     vec2 pull = v2_sub(v2_scale(walk_ago(r, r->lag_ticks), b->spec.speed), v3_ground(b->vel));
+    if (r->by_force)
+        pull = v2_scale(walk_ago(r, r->lag_ticks),
+                        v2_length(v3_ground(b->vel)) < 0.9f * b->spec.speed ? b->spec.speed : 0);
     float pull_size = v2_length(pull), size = v2_length(change);
     if (b->mover->watch & WATCH_WALK && b->spec.accel == 0 && pull_size > 0.35f * b->spec.speed &&
         size > 0.1f * b->spec.speed * dt && v2_dot(pull, change) > 0.9f * pull_size * size)
-        average_in(&r->accel, &r->accel_evidence, size / dt, 1);
+        average_in(&r->accel, &r->accel_evidence, size / dt * (r->by_force ? b->spec.speed / pull_size : 1),
+                   1);
     float turn = turn_ago(r, r->lag_ticks);
     if (b->spec.turn_rate == 0 && fabsf(turn) > 0.2f && r->turning / turn > 5 * DEGREES)
         average_in(&r->turn_rate, &r->turn_evidence, r->turning / turn, turn * turn);
+}
+
+/* In most games a half-pushed stick means half speed. In some it means half the force, and the body speeds up
+ * all the same. The two show apart whenever the stick asks for less than the body is doing. */
+static void fit_law(body *b, vec2 change, float dt) {
+    response *r = &b->response;
+    vec2 stick = walk_ago(r, r->lag_ticks), vel = v2_scale(v3_ground(b->vel), 1 / b->spec.speed);
+    float size = v2_dot(stick, stick);
+    if (size < 0.09f || v2_dot(stick, vel) < 1.25f * size || r->touching || v2_dot(vel, vel) > 1.1f)
+        return;
+    bool slowing = v2_dot(change, vel) < -0.02f * minf(r->accel, 5 * b->spec.speed) * dt;
+    r->law_votes = (int8_t)(r->law_votes + (slowing ? -2 : 1));
+    r->by_force = r->law_votes >= LAW_SURE;
 }
 
 static void warn(body *b, const body_tick *tick, const char *code, const char *cause) {
@@ -185,6 +205,8 @@ void response_learn(body *b, const body_tick *tick, vec3 pos, vec3 vel, vec3 fac
         check_turning(b, tick);
     if (!r->trusted && watch & WATCH_WALK)
         check_obedience(b, tick, v3_ground(v3_sub(pos, b->pos)), change);
+    if (watch & WATCH_WALK && abs(r->law_votes) < LAW_SURE)
+        fit_law(b, change, dt);
     if (!r->study_ticks) {
         r->rest -= r->rest > 0 ? dt : 0;
         return;
@@ -209,6 +231,8 @@ forecast response_forecast(const body *b, float dt) {
         vec2 stick = v2_add(walk_ago(r, left - 1), walk_ago(r, left - ticks));
         vec2 pull = v2_sub(v2_scale(stick, 0.5f * b->spec.speed), f.vel);
         vec2 change = v2_limit(pull, r->accel * seconds);
+        if (r->by_force && (stick.x != 0 || stick.y != 0))
+            change = v2_sub(v2_limit(v2_mad(f.vel, stick, 0.5f * r->accel * seconds), b->spec.speed), f.vel);
         f.pos = v2_mad(
             f.pos,
             v2_mad(f.vel, change, r->accel * dt > 0.5f * b->spec.speed ? 1 : 0.5f + 0.5f / (float)ticks),

@@ -29,9 +29,11 @@ typedef struct {
     float turning;   /* radians a second, as seen on this tick */
     uint8_t lag_ticks, newest;
     uint8_t study_ticks; /* how much longer to study the answer to a sharp change of the controls */
-    bool touching;       /* another body was in contact on the last tick, so its motion says little */
-    bool trusted;        /* it has been seen to obey, or the game has been told that it does not */
-    float rest;          /* seconds until the next study */
+    int8_t law_votes;
+    bool by_force; /* the stick sets a force, not a velocity */
+    bool touching; /* another body was in contact on the last tick, so its motion says little */
+    bool trusted;  /* it has been seen to obey, or the game has been told that it does not */
+    float rest;    /* seconds until the next study */
     float evidence, accel_evidence, turn_evidence;
     int8_t sent[RESPONSE_TICKS][4]; /* efforts, as a ring */
     float fit[RESPONSE_TICKS];      /* how well each lag explains the motion */

@@ -68,8 +68,16 @@ vec2 walker_stick(const body *b, vec2 wanted, forecast ahead) {
     /* A sluggish body needs the stick pushed past the velocity that is wanted. A nimble one would shake. */
     float speed = b->spec.speed, gain = clampf(4 * (speed / b->response.accel - 0.1f), 0, 1.5f);
     bool at_rest = wanted.x == 0 && wanted.y == 0 && v2_dot(ahead.vel, ahead.vel) < 0.04f * speed * speed;
-    return at_rest ? v2(0, 0)
-                   : v2_limit(v2_scale(v2_mad(wanted, v2_sub(wanted, ahead.vel), gain), 1 / speed), 1);
+    if (at_rest)
+        return v2(0, 0);
+    vec2 error = v2_sub(wanted, ahead.vel);
+    if (!b->response.by_force)
+        return v2_limit(v2_scale(v2_mad(wanted, error, gain), 1 / speed), 1);
+    /* At top speed the game's cap takes up a steady push, which keeps friction off. */
+    float steady = v2_dot(wanted, wanted) > 0.9f * speed * speed ? 0.6f : 0.05f;
+    return v2_limit(v2_mad(v2_scale(wanted, steady / speed), error,
+                           1 / (b->response.accel * (0.08f + 0.2f * b->response.lag))),
+                    1);
 }
 
 vec2 walker_keys(walker *state, vec2 stick) {

@@ -7,11 +7,13 @@
 
 typedef struct {
     /* The leg being walked, which ends a little outside the route's own corner. */
-    uint32_t route_version, step;
+    uint32_t route_version;
+    float accel; /* as estimated when the corner was planned */
     vec2 start, along, end;
     float length;
     float turn_early;   /* how far before the end to start on the next leg */
     float corner_speed; /* the most at which the body can take that turn */
+    float corner_room;  /* between the end and the wall that it rounds */
     float check_in;     /* seconds until the next look at whether the leg is still in reach */
     vec2 last_pos;
     bool last_leg;
