@@ -1,10 +1,10 @@
 /* Keeping clear of other bodies, which a bot feels at once when they are near.
  *
- * In the open, each sidesteps the collisions that it sees coming. Where there is no room for that, rank
- * decides: the bot on the older trip has the way. One that stands in the path of a higher rank makes way,
- * sideways if it can and otherwise backward, and takes on that rank so that those behind it give ground too.
- * A bot also takes on the rank of one that it follows, so a queue goes through a door together. (Priority
- * inheritance, as in Okumura and others' PIBT, without a grid or a central planner.) */
+ * In the open, each sidesteps the collisions that it sees coming. Where there is no room for that, bots that
+ * are bound the same way form a stream: they queue, and share the best rank among them, which is that of the
+ * oldest trip. The stream of lower rank waits. One of it that stands in the other's path makes way, sideways
+ * if it can and otherwise backward, and those in its own path give ground in turn. (Priority inheritance, as
+ * in Okumura and others' PIBT, without a grid or a central planner.) */
 #pragma once
 #include "body/body.h"
 
@@ -19,11 +19,17 @@ typedef struct {
     bool path_blocked; /* a body that is not a bot stands just ahead */
     float look_in;     /* seconds until the next look-up */
     float held_up;     /* seconds for which it has been slower than it wants */
-    float rank;        /* borrowed from another; lapses */
-    float rank_left;
-    float yield_left; /* seconds for which it keeps making way */
-    float yield_rank;
-    vec2 yield_to;                /* the unit vector along which it does */
+    uint64_t rank;     /* its stream's */
+    float rank_left;   /* seconds until that lapses */
+    float squeezed;    /* seconds, as in `stance` */
+    float wait_left;   /* seconds for which it lets another stream go first */
+    float yield_left;  /* seconds for which it keeps making way */
+    vec2 yield_to;     /* the unit vector along which it does */
+
+    uint8_t relays;
+    uint8_t turns; /* that it has claimed after a long wait */
+    float waited;
+    vec2 bound;
     float feel_in;                /* seconds until the feelers are cast again */
     vec2 wall_normal, wall_point; /* the wall that they last met, if the normal is not zero */
 } avoidance;

@@ -9,10 +9,13 @@
 
 /* A bot's body language: what a body next to it can tell at a glance. See avoid.h. */
 typedef struct {
-    vec2 wish;     /* a unit vector along which it is trying to go, or zero */
-    float rank;    /* its claim to the way; 0 for none */
-    bool pressing; /* it is held up, and wants others to make way */
-    bool yielding; /* it is making way for another */
+    vec2 wish;        /* the unit vector along which it is trying to move, or zero */
+    vec2 bound;       /* the same for where its route leads in the next few body lengths */
+    uint64_t rank;    /* its claim to the way; 0 for none */
+    uint8_t relays;   /* when it is making way for another, through how many bodies that has come; else 0 */
+    uint8_t squeezed; /* tenths of a second for which its stream still counts as in a narrow place */
+    bool held_up;
+    bool waiting; /* for another stream to pass */
 } stance;
 
 typedef struct {

@@ -4,7 +4,7 @@
 #include "body/walker.h"
 
 #define STUCK_SECONDS 0.7f
-#define QUEUE_SECONDS 8.f
+#define QUEUE_SECONDS 15.f
 #define HOPELESS_SECONDS 40.f
 enum { WRIGGLES_BEFORE_GUESSING = 2, MOST_WRIGGLES = 24 };
 
@@ -72,10 +72,13 @@ vec2 unstick(stride *s, vec2 wanted, float distance_left) {
             report(s, "freed");
         }
     } else {
-        w->stalled += s->dt;
+        bool waiting = w->avoid.wait_left > 0 || w->avoid.yield_left > 0 || w->avoid.squeezed > 0;
+        w->stalled += waiting && w->stalled > 1 ? s->dt / 4 : s->dt;
         /* Time spent moving, as when turning round or carried off by a blast, counts for little. */
         bool slow = v3_dot(b->vel, b->vel) < 0.1f * s->speed * s->speed;
-        w->stalled_alone += s->dt * (w->avoid.among_bots ? STUCK_SECONDS / QUEUE_SECONDS : slow ? 1 : 0.3f);
+        w->stalled_alone += s->dt * (w->avoid.among_bots || waiting ? STUCK_SECONDS / QUEUE_SECONDS
+                                     : slow                         ? 1
+                                                                    : 0.3f);
     }
     if (w->wriggle_left > 0) {
         w->wriggle_left -= s->dt;

@@ -73,4 +73,19 @@ void unstick_new_leg(stride *s);
 
 /* avoid.c */
 vec2 avoid_bodies(stride *s, vec2 wanted);
+
+typedef struct {
+    vec2 to, vel; /* where it will be, from where this body will be; and its velocity */
+    float distance, touch;
+    const stance *stance; /* NULL unless it is a bot */
+    bool leads;           /* it is ahead in the same queue */
+    bool follows;         /* or behind */
+} neighbour;
+
+/* right_of_way.c: settles who queues, waits and makes way, and writes the body's stance. */
+void right_of_way(stride *s, neighbour *near, vec2 wish);
+/* The way that the route leads from here. */
+vec2 right_of_way_bound(const stride *s);
+
+/* feelers.c */
 vec2 avoid_walls(stride *s, vec2 wanted, float reach);

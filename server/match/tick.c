@@ -9,8 +9,8 @@
 enum { THINK_PHASES = 12 };
 
 /* Search steps for a second of game time: a floor for the seat, and a share for each bot. */
-#define SEAT_STEPS 600000.f
-#define BOT_STEPS 1200.f
+#define SEAT_STEPS 180000.f
+#define BOT_STEPS 240.f
 
 static bool has_ended(travel_status status) {
     return status >= TRAVEL_ARRIVED;
