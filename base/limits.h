@@ -4,8 +4,20 @@
 
 #include "base/fault.h"
 
-/* X(CONSTANT, name in `welcome.limits`, value) */
+/* X(CONSTANT, name in `welcome.limits`, value). The first seven are the defaults of options. */
 #define LIMITS(X) \
+    X(CONNECTIONS, connections, 10000) \
+    X(MATCHES, matches, 10000) \
+    X(SERVER_BOTS, server_bots, 1000000) \
+    X(SERVER_MEMORY, server_memory_bytes, 0) \
+    X(LOAD_PERCENT, load_percent, 85) \
+    X(HANDSHAKE_SECONDS, handshake_seconds, 10) \
+    X(IDLE_SECONDS, idle_seconds, 3600) \
+    X(MESSAGE_RATE, messages_per_second, 200000) \
+    X(QUEUED_INPUT, queued_input_bytes, 2 << 20) \
+    X(QUEUED_OUTPUT, queued_output_bytes, 16 << 20) \
+    X(SLOW_THREADS, slow_threads, 16) \
+    X(LOG_LINES, log_lines_per_second, 200) \
     X(HELLO_BYTES, hello_bytes, 4096) \
     X(FRAME_BYTES, frame_bytes, 32 << 20) \
     X(VALUES, values, 6 << 20) \

@@ -1,0 +1,33 @@
+/* The threads that run matches. Ticks use `workers` threads at a time, with two exceptions that keep one
+ * match from holding up another: slow work has threads of its own, and a light turn gets one more thread when
+ * every worker is in a heavy one. Threads are made when first needed, and sleep without polling. */
+#pragma once
+#include <stdbool.h>
+#include <stdint.h>
+
+typedef enum { WORK_LIGHT, WORK_HEAVY, WORK_SLOW, WORK_NONE } work_class;
+
+typedef struct pool pool;
+typedef struct pool_task pool_task;
+struct pool_task {
+    /* One turn. It returns the class of the next, which waits behind other tasks. After WORK_NONE the pool
+     * never touches the task again, so another thread may already have submitted or freed it. */
+    work_class (*run)(pool_task *task, work_class as);
+    pool_task *next; /* the pool's, like `ticket` */
+    uint64_t ticket;
+};
+
+/* With no workers, pool_submit() runs the task itself. NULL on failure. */
+pool *pool_create(int workers);
+/* No task is waiting by then. */
+void pool_destroy(pool *p);
+
+/* Any thread. The task is neither waiting nor running. */
+void pool_submit(pool *p, pool_task *task, work_class as);
+
+/* A `parallel_for`, for use within a turn. Free workers help, and leave between jobs if a task is waiting. */
+void pool_parallel(void *pool_pointer, void (*job)(void *context, uint32_t index), void *context,
+                   uint32_t count);
+
+/* The time that workers have spent helping this thread's turns, since it last asked. */
+uint64_t pool_take_helped_ns(void);
