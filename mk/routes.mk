@@ -4,5 +4,5 @@ $(BUILD)/obj/tests/bench/ompl_peer.cpp.o: CXXFLAGS += $(OMPL_FLAGS)
 $(BUILD)/lint/tests/bench/ompl_peer.cpp.ok: LINT_FLAGS += $(OMPL_FLAGS)
 
 BENCHES += $(BUILD)/bench-routes
-$(BUILD)/bench-routes: $(patsubst %,$(BUILD)/obj/tests/bench/%.o,routes.c detour_grid.cpp detour_peer.cpp ompl_peer.cpp) $(TEST_LIBS)
+$(BUILD)/bench-routes: $(patsubst %,$(BUILD)/obj/tests/bench/%.o,routes.c detour_grid.cpp detour_peer.cpp ompl_peer.cpp) $(SUPPORT) $(CORE)
 	@$(LINK) -lompl

@@ -70,5 +70,14 @@ static inline int bits_previous(const uint64_t *row, int from, int first, uint64
     return first - 1;
 }
 
+/* Whether any of the columns `first` to `last` is set. A short span takes no branch. */
+static inline bool bits_any(const uint64_t *row, int first, int last) {
+    if (last - first >= 64)
+        return bits_next(row, first, last, 0) <= last;
+    const uint64_t *words = row + (first >> 6);
+    uint64_t window = words[0] >> (first & 63) | words[1] << 1 << (63 - (first & 63));
+    return (window << ((63 - (last - first)) & 63) != 0) & (last >= first);
+}
+
 #define SKIP_CLEAR ((uint64_t)0)
 #define SKIP_SET (~(uint64_t)0)

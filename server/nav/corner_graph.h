@@ -58,3 +58,13 @@ static inline vec2 corner_turn(const corner_graph *graph, uint32_t number) {
     uint8_t sides = graph->sides[number];
     return v2(place.x + toward_x[sides] * slack.x, place.y + toward_y[sides] * slack.y);
 }
+
+/* Whether a wall's corner lies inside the turn from `in` to `out`, so that no short cut is worth trying. */
+static inline bool corner_wrapped(uint8_t sides, vec2 in, vec2 out) {
+    float sign = v2_cross(in, out) > 0 ? 1 : -1;
+    vec2 rising = v2_scale(v2(in.x - in.y, out.x - out.y), sign),
+         falling = v2_scale(v2(in.x + in.y, out.x + out.y), sign);
+    int inside = (rising.x < 0 && rising.y < 0) | (falling.x < 0 && falling.y < 0) << 1 |
+                 (falling.x > 0 && falling.y > 0) << 2 | (rising.x > 0 && rising.y > 0) << 3;
+    return sides & inside;
+}

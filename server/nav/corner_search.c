@@ -21,7 +21,7 @@ static vec2 place_of(const corner_search *s, uint32_t node) {
     const corner_graph *graph = &s->grid->graph;
     if (node >= graph->count)
         return s->spots.items[node - graph->count];
-    return s->query.hug ? corner_turn(graph, node) : lattice_place(graph->lattice, graph->corners[node].site);
+    return corner_turn(graph, node);
 }
 
 static inline search_node *node_at(corner_search *s, uint32_t node) {
@@ -70,9 +70,7 @@ static uint32_t join_graph(corner_search *s, uint32_t spot, foothold at, int way
     if (s->grid->open)
         return spot;
     int work = lattice_scan(sites, at.site, false, &s->scanned);
-    if (bits_get(&sites->corners, at.site.x, at.site.y) &&
-        !array_push(&s->scanned, (corner_link){lattice_corner(sites, at.site), 0}))
-        work = 0;
+
     s->failed |= !work;
     s->work += work;
     vec2 place = lattice_place(sites, at.site);
@@ -160,11 +158,12 @@ static float obstacle_cost(corner_search *s, uint32_t from, uint32_t to, uint32_
     return cost;
 }
 
-static inline float estimate(const corner_search *s, uint32_t node, vec2 place) {
+static inline float estimate(const corner_search *s, uint32_t node) {
     const corner_graph *graph = &s->grid->graph;
-    float best = graph->teleports ? 0 : v2_distance(place, s->query.to.pos);
     if (node >= graph->count)
-        return best;
+        return graph->teleports ? 0 : v2_distance(place_of(s, node), s->query.to.pos);
+    float best =
+        graph->teleports ? 0 : lattice_distance(graph->lattice, graph->corners[node].site, s->query.to.site);
     const float *to = graph->landmarks[node].to;
     float bounds[LANDMARKS];
     for (int k = 0; k < LANDMARKS; k++)
@@ -178,7 +177,7 @@ static inline void arrive(corner_search *s, uint32_t node, float cost, uint32_t 
     search_node *n = &s->nodes.items[node];
     n->cost = cost;
     n->parent = parent;
-    s->failed |= !heap_push(&s->open, cost + s->query.greed * estimate(s, node, place_of(s, node)), node);
+    s->failed |= !heap_push(&s->open, cost + s->query.greed * estimate(s, node), node);
 }
 
 static inline bool improves(corner_search *s, uint32_t node, float cost) {
@@ -289,7 +288,7 @@ static bool reset(corner_search *s) {
 void corner_search_begin(corner_search *s, const grid_space *grid, const corner_query *query) {
     s->grid = grid;
     s->query = *query;
-    s->query.hug |= overlay_has_obstacles(query->overlay); /* a gap beside a crate may need all the room */
+
     s->failed = !reset(s);
     if (s->failed)
         return;
@@ -307,17 +306,6 @@ void corner_search_begin(corner_search *s, const grid_space *grid, const corner_
     arrive(s, start, 0, NO_ID);
 }
 
-static void reverse(draft *d) {
-    for (uint32_t i = 0, j = d->steps.count - 1; i < j; i++, j--) {
-        route_step step = d->steps.items[i];
-        d->steps.items[i] = d->steps.items[j];
-        d->steps.items[j] = step;
-        uint8_t sides = d->sides.items[i];
-        d->sides.items[i] = d->sides.items[j];
-        d->sides.items[j] = sides;
-    }
-}
-
 static bool trace_back(const corner_search *s, draft *out) {
     const corner_graph *graph = &s->grid->graph;
     for (uint32_t node = spot_node(s, GOAL); node != NO_ID;) {
@@ -333,7 +321,7 @@ static bool trace_back(const corner_search *s, draft *out) {
         out->steps.items[out->steps.count - 2].link = h->portal;
         node = h->from;
     }
-    reverse(out);
+    draft_reverse(out, 0);
     return true;
 }
 

@@ -9,7 +9,7 @@ typedef struct {
     float greed; /* the heuristic's weight, which also bounds the route's excess over the best */
     float noise; /* how much dearer than others some patches of ground are made, to vary the route */
     uint64_t seed;
-    bool hug; /* turn as near to corners as the body can */
+
 } corner_query;
 
 typedef struct {

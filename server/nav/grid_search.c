@@ -3,17 +3,30 @@
  */
 #include "nav/boxes.h"
 #include "nav/corner_search.h"
+#include "nav/hub_search.h"
 #include "nav/wander.h"
 
 /* `shortest` takes a route this much longer than the graph's best, for a far smaller search. */
-#define SHORTEST_GREED 1.035f
+#define SHORTEST_GREED 1.045f
 /* At the default directness, the dearest ground costs this much more than the cheapest. */
 #define WANDER_NOISE 0.6f
 /* A random tree keeps this many radii from the walls, so that a body can follow it without scraping. */
-#define WANDER_CLEARANCE 1.15f
+#define WANDER_CLEARANCE 1.12f
+/* A looked-up `shortest` route is at most this many times the shortest eight-way route. */
+#define SHORTEST_STRETCH 1.04f
+/* At the default directness, a guide may go this much out of its way. */
+#define WANDER_DETOUR 0.2f
 #define KEPT_OUT (OBSTACLE_BLOCKS | OBSTACLE_AVOID)
 
-typedef enum { STAGE_START, STAGE_GRAPH, STAGE_TIGHTEN, STAGE_TREE, STAGE_DONE } stage;
+typedef enum {
+    STAGE_START,
+    STAGE_LOOK_UP,
+    STAGE_GRAPH,
+    STAGE_TIGHTEN,
+    STAGE_VERIFY,
+    STAGE_TREE,
+    STAGE_DONE
+} stage;
 
 typedef struct {
     nav_search base;
@@ -21,6 +34,10 @@ typedef struct {
     nav_query query;
     stage stage;
     route_progress result;
+    bool looked_up;
+    hub_query ends;
+    hub_search hubs;
+    vec2 unproven[2]; /* the far ends of a looked-up route's first and last legs */
     corner_search corners;
     draft draft;
     uint32_t kept, read; /* how far tightening has got */
@@ -39,6 +56,7 @@ nav_search *grid_search_create(const nav_space *space) {
 
 void grid_search_destroy(nav_search *search) {
     grid_search *s = (grid_search *)search;
+    hub_search_deinit(&s->hubs);
     corner_search_deinit(&s->corners);
     wander_deinit(&s->tree);
     array_free(&s->draft.steps);
@@ -65,25 +83,61 @@ static void finish(grid_search *s, route_progress result) {
     s->result = result;
 }
 
+static void begin_graph_search(grid_search *s) {
+    float noise = WANDER_NOISE * 2 * (1 - s->query.directness);
+    corner_query query = {.from = s->ends.ends[0],
+                          .to = s->ends.ends[1],
+                          .overlay = s->query.overlay,
+                          .greed = SHORTEST_GREED + noise * 0.75f,
+                          .noise = noise,
+                          .seed = s->query.seed};
+    corner_search_begin(&s->corners, s->grid, &query);
+    s->draft.steps.count = s->draft.sides.count = 0;
+    s->looked_up = false;
+    s->stage = STAGE_GRAPH;
+}
+
+static void begin_tightening(grid_search *s) {
+    s->kept = s->read = 1;
+    s->stage = STAGE_TIGHTEN;
+}
+
 static void start(grid_search *s, int *steps) {
     const grid_space *grid = s->grid;
-    corner_query q = {.overlay = s->query.overlay, .seed = s->query.seed, .hug = s->query.directness > 0.75f};
+
+    s->ends = (hub_query){.detour = WANDER_DETOUR * 2 * (1 - s->query.directness), .seed = s->query.seed};
+    foothold *from = &s->ends.ends[0], *to = &s->ends.ends[1];
     *steps -= 2;
-    if (!grid_space_nearest(grid, v3_ground(s->query.from), &q.from) ||
-        !grid_space_nearest(grid, v3_ground(s->query.to), &q.to) ||
-        !(grid->open || corner_graph_connects(&grid->graph, q.from.site, q.to.site))) {
+    if (!grid_space_nearest(grid, v3_ground(s->query.from), from) ||
+        !grid_space_nearest(grid, v3_ground(s->query.to), to) ||
+        !(grid->open || corner_graph_connects(&grid->graph, from->site, to->site))) {
         finish(s, ROUTE_UNREACHABLE);
-        return;
-    }
-    if (!grid->graph.teleports && clear_between(s, q.from.pos, q.to.pos, grid->sites.radius)) {
-        bool ok = draft_add(&s->draft, q.from.pos, 0) && draft_add(&s->draft, q.to.pos, 0);
+    } else if (!grid->graph.teleports && clear_between(s, from->pos, to->pos, grid->sites.radius)) {
+        bool ok = draft_add(&s->draft, from->pos, 0) && draft_add(&s->draft, to->pos, 0);
         finish(s, ok ? ROUTE_FOUND : ROUTE_NO_MEMORY);
-        return;
+    } else if (grid->hubs.first) {
+        s->stage = STAGE_LOOK_UP;
+    } else {
+        begin_graph_search(s);
     }
-    q.noise = WANDER_NOISE * 2 * (1 - s->query.directness);
-    q.greed = SHORTEST_GREED + q.noise * 0.55f;
-    corner_search_begin(&s->corners, grid, &q);
-    s->stage = STAGE_GRAPH;
+}
+
+static void look_up(grid_search *s, int *steps) {
+    route *found = &s->draft.steps;
+    found->count = s->draft.sides.count = 0;
+    route_progress progress = hub_search_find(&s->hubs, &s->grid->hubs, &s->ends, steps, &s->draft);
+    if (progress == ROUTE_FOUND) {
+        s->looked_up = true;
+        s->unproven[0] = v3_ground(found->items[1].pos);
+        s->unproven[1] = v3_ground(found->items[found->count - 2].pos);
+        begin_tightening(s);
+    } else if (progress == ROUTE_NO_MEMORY) {
+        finish(s, progress);
+    } else if (s->ends.exact[0] && s->ends.exact[1]) {
+        begin_graph_search(s);
+    } else {
+        s->ends.exact[0] = s->ends.exact[1] = true;
+    }
 }
 
 /* A goal inside a blocking obstacle, such as a closed door, means the place where the body first meets it. */
@@ -110,21 +164,10 @@ static void search_graph(grid_search *s, int *steps) {
     route_progress progress = corner_search_advance(&s->corners, steps, &s->draft);
     if (progress == ROUTE_FOUND) {
         stop_short(s);
-        s->kept = s->read = 1;
-        s->stage = STAGE_TIGHTEN;
+        begin_tightening(s);
     } else if (progress != ROUTE_SEARCHING) {
         finish(s, progress);
     }
-}
-
-/* Whether a wall's corner lies inside the turn from `in` to `out`, so that no short cut is worth trying. */
-static bool wraps_corner(uint8_t sides, vec2 in, vec2 out, float turn) {
-    float sign = turn > 0 ? 1 : -1;
-    vec2 rising = v2_scale(v2(in.x - in.y, out.x - out.y), sign),
-         falling = v2_scale(v2(in.x + in.y, out.x + out.y), sign);
-    int inside = (rising.x < 0 && rising.y < 0) | (falling.x < 0 && falling.y < 0) << 1 |
-                 (falling.x > 0 && falling.y > 0) << 2 | (rising.x > 0 && rising.y > 0) << 3;
-    return sides & inside;
 }
 
 static bool is_needed(const grid_search *s, uint32_t at, const route_step *next, int *steps) {
@@ -134,18 +177,18 @@ static bool is_needed(const grid_search *s, uint32_t at, const route_step *next,
     vec2 a = v3_ground(step[-1].pos), b = v3_ground(step->pos), c = v3_ground(next->pos);
     vec2 in = v2_sub(b, a), out = v2_sub(c, b);
     float turn = v2_cross(in, out);
-    if (turn == 0 && v2_dot(in, out) >= 0)
+    bool proven = !s->looked_up || (at > 1 && s->read + 1 < s->draft.steps.count);
+    if (turn == 0 && v2_dot(in, out) >= 0 && proven)
         return false;
-    if (wraps_corner(s->draft.sides.items[at], in, out, turn))
+    if (turn != 0 && corner_wrapped(s->draft.sides.items[at], in, out))
         return true;
     --*steps;
-    return !clear_between(s, a, c,
-                          s->grid->radius * (s->query.directness > 0.75f ? 1.001f : WANDER_CLEARANCE));
+    return !clear_between(s, a, c, s->grid->radius * 1.001f);
 }
 
 static bool tree_settle(void *context, vec3 *pos) {
     const grid_space *grid = ((const grid_search *)context)->grid;
-    return walls_distance(grid->blocked, v3_ground(*pos)) > 0;
+    return !walls_cover(grid->blocked, v3_ground(*pos));
 }
 
 static bool tree_sees(void *context, vec3 from, vec3 to) {
@@ -155,14 +198,15 @@ static bool tree_sees(void *context, vec3 from, vec3 to) {
 
 static void plant_tree(grid_search *s) {
     const grid_space *grid = s->grid;
-    /* Hugged corners and a tight lattice leave the guide itself no room to spare. */
-    bool roomy = grid->sites.slack.x > grid->radius / 10 && grid->sites.slack.y > grid->radius / 10 &&
-                 s->query.directness <= 0.75f && !overlay_has_obstacles(s->query.overlay);
+    /* Obstacles and a tight lattice leave the guide itself no room to spare. */
+    bool roomy =
+        grid->sites.slack.x > 0 && grid->sites.slack.y > 0 && !overlay_has_obstacles(s->query.overlay);
     wander_options options = {.context = s,
                               .settle = tree_settle,
                               .sees = tree_sees,
                               .radius = roomy ? grid->radius * WANDER_CLEARANCE : grid->sites.radius,
                               .directness = s->query.directness,
+                              .shortest = s->looked_up ? s->hubs.length : 0,
                               .seed = s->query.seed};
     s->stage = STAGE_TREE;
     if (!wander_begin(&s->tree, &s->draft.steps, &options))
@@ -181,10 +225,48 @@ static void tighten(grid_search *s, int *steps) {
         d->sides.items[s->kept] = d->sides.items[s->read];
     }
     d->steps.count = s->kept;
+    s->stage = STAGE_VERIFY;
+}
+
+/* A looked-up route may fail three ways: a wall across an end's leg, too great a length, or an obstacle. */
+static void verify(grid_search *s, int *steps) {
+    const route *r = &s->draft.steps;
+    bool *exact = s->ends.exact;
+    for (int end = 0; s->looked_up && end < 2; end++) {
+        vec2 turn = v3_ground(r->items[end ? r->count - 2 : 1].pos);
+        if (exact[end] || v2_distance(turn, s->unproven[end]) > 0)
+            continue;
+        --*steps;
+        if (!walls_clear(s->grid->blocked, s->ends.ends[end].pos, turn, s->grid->sites.radius)) {
+            exact[end] = true;
+            s->stage = STAGE_LOOK_UP;
+        }
+    }
+    if (s->stage == STAGE_LOOK_UP)
+        return;
+    if (s->looked_up && s->query.directness > 0.75f && !(exact[0] && exact[1]) &&
+        !hub_search_vouches(&s->hubs, &s->grid->hubs, &s->ends, route_length(r),
+                            SHORTEST_STRETCH + s->ends.detour)) {
+        exact[0] = exact[1] = true;
+        s->stage = STAGE_LOOK_UP;
+        return;
+    }
+    for (uint32_t i = 1; s->looked_up && overlay_has_obstacles(s->query.overlay) && i < r->count; i++)
+        if (!overlay_clear(s->query.overlay, KEPT_OUT, v3_ground(r->items[i - 1].pos),
+                           v3_ground(r->items[i].pos), s->grid->radius)) {
+            begin_graph_search(s);
+            return;
+        }
     if (s->query.directness < 1)
         plant_tree(s);
     else
         finish(s, ROUTE_FOUND);
+}
+
+static void grow_tree(grid_search *s, int *steps) {
+    route_progress progress = wander_advance(&s->tree, steps);
+    if (progress != ROUTE_SEARCHING)
+        finish(s, progress);
 }
 
 static route_progress write_route(const grid_search *s, route *out) {
@@ -201,17 +283,10 @@ static route_progress write_route(const grid_search *s, route *out) {
 
 route_progress grid_search_advance(nav_search *search, int *steps, route *out) {
     grid_search *s = (grid_search *)search;
-    if (s->stage == STAGE_START && *steps > 0)
-        start(s, steps);
-    if (s->stage == STAGE_GRAPH)
-        search_graph(s, steps);
-    if (s->stage == STAGE_TIGHTEN)
-        tighten(s, steps);
-    if (s->stage == STAGE_TREE) {
-        route_progress progress = wander_advance(&s->tree, steps);
-        if (progress != ROUTE_SEARCHING)
-            finish(s, progress);
-    }
+    static void (*const stages[])(grid_search * s, int *steps) = {start,   look_up, search_graph,
+                                                                  tighten, verify,  grow_tree};
+    while (s->stage != STAGE_DONE && *steps > 0)
+        stages[s->stage](s, steps);
     if (s->stage != STAGE_DONE)
         return ROUTE_SEARCHING;
     return s->result == ROUTE_FOUND ? write_route(s, out) : s->result;

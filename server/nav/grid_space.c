@@ -23,6 +23,7 @@ static const grid_space *as_grid(const nav_space *space) {
 
 static void destroy(nav_space *space) {
     grid_space *grid = (grid_space *)space;
+    hub_labels_deinit(&grid->hubs);
     corner_graph_deinit(&grid->graph);
     lattice_deinit(&grid->sites);
     for (size_t i = 0; i < COUNT_OF(grid->maps); i++)
@@ -207,7 +208,8 @@ nav_space *grid_space_prepare(const level *l, const nav_body *shape, fault *err)
     bool ok = grid && pack_walls(grid, l, &cells);
     free(cells.tiles);
     if (ok && lattice_init(&grid->sites, grid->blocked, shape->radius) &&
-        corner_graph_init(&grid->graph, &grid->sites, l) && corner_graph_place_landmarks(&grid->graph)) {
+        corner_graph_init(&grid->graph, &grid->sites, l) && corner_graph_place_landmarks(&grid->graph) &&
+        hub_labels_init(&grid->hubs, &grid->graph)) {
         grid->open = false;
         return &grid->base;
     }

@@ -1,6 +1,6 @@
 /* A top-down level, prepared for one size of body. Open space is one with no walls and no lattice. */
 #pragma once
-#include "nav/corner_graph.h"
+#include "nav/hubs.h"
 #include "nav/space.h"
 
 typedef struct {
@@ -12,6 +12,7 @@ typedef struct {
     wall_map maps[3];
     lattice sites;
     corner_graph graph;
+    hub_labels hubs;
     uint32_t *zone_labels; /* for each site, once the zones are made */
 } grid_space;
 
@@ -30,6 +31,18 @@ typedef struct {
 static inline bool draft_add(draft *d, vec2 pos, uint8_t sides) {
     return array_push(&d->steps, (route_step){v3_from(pos, 0), CROSS_WALK, NO_LINK}) &&
            array_push(&d->sides, sides);
+}
+
+/* Turns the steps from `first` on end for end. */
+static inline void draft_reverse(draft *d, uint32_t first) {
+    for (uint32_t i = first, j = d->steps.count - 1; i < j; i++, j--) {
+        route_step step = d->steps.items[i];
+        d->steps.items[i] = d->steps.items[j];
+        d->steps.items[j] = step;
+        uint8_t sides = d->sides.items[i];
+        d->sides.items[i] = d->sides.items[j];
+        d->sides.items[j] = sides;
+    }
 }
 
 bool grid_make_zones(nav_space *space, zone_map *out);

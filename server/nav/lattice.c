@@ -8,7 +8,7 @@
 /* A body this many cells in radius loses little to a lattice of whole cells. */
 #define COARSE_RADIUS_CELLS 5
 /* Routes turn this many radii from a corner, where there is room. */
-#define TURN_RADII 1.1
+#define TURN_RADII 1.15
 
 /* Half-cell steps put a site in the middle of every gap. Whole steps do so for straight gaps only, and only
  * with the right phase: between cells for a body an even number of cells wide. */

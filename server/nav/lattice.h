@@ -84,6 +84,7 @@ typedef struct {
 } corner_link;
 typedef ARRAY(corner_link) corner_links;
 
-/* Adds the corners that a body walks straight to from `from` with no other corner on the way; if `onward`,
- * only those later in reading order. Returns the steps of work done, or 0 when memory runs out. */
+/* Adds the corners that a body walks straight to from `from` with no other corner on the way, and `from` if
+ * it is one; if `onward`, only those later in reading order. Returns the steps of work done, or 0 when memory
+ * runs out. */
 int lattice_scan(const lattice *l, site from, bool onward, corner_links *out);

@@ -22,7 +22,7 @@ bool lattice_stand(const lattice *l, vec2 pos, foothold *out) {
                walls_distance(l->walls, pos) > l->radius * 1.001f ||
                walls_clear(l->walls, pos, pos, l->radius);
     }
-    if (walls_distance(l->walls, pos) == 0 || !walls_clear(l->walls, pos, pos, l->radius))
+    if (walls_cover(l->walls, pos) || !walls_clear(l->walls, pos, pos, l->radius))
         return false;
     static const int around[3] = {0, -1, 1};
     for (int i = 0; i < 9; i++) {
@@ -121,6 +121,11 @@ static inline int steps_to_stop(const uint64_t *line, int at, int step, int most
                     : at - bits_previous(line, at - 1, at - most, SKIP_CLEAR);
 }
 
+/* Every line starts and ends with a stop. */
+static inline bool stop_within(const uint64_t *line, int at, int step, int most) {
+    return step > 0 ? bits_any(line, at + 1, at + most) : at <= most || bits_any(line, at - most, at - 1);
+}
+
 /* Walks one diagonal and looks along both axes from each site, never further than from the site before: what
  * lies beyond is hidden, or is reached as quickly through a corner already found. Returns the sites walked.
  */
@@ -136,13 +141,14 @@ static inline int scan_quadrant(const lattice *l, site from, int dx, int dy, int
             *ok &= note_corner(l, from, x, y, out);
             break;
         }
-        int steps = steps_to_stop(row, x, dx, most_x);
-        if (steps <= most_x) {
+        if (stop_within(row, x, dx, most_x)) {
+            int steps = steps_to_stop(row, x, dx, most_x);
             *ok &= note_corner(l, from, x + dx * steps, y, out);
             most_x = steps - 1;
         }
-        steps = steps_to_stop(bits_row(&l->stops[1], x), y, dy, most_y);
-        if (steps <= most_y) {
+        const uint64_t *column = bits_row(&l->stops[1], x);
+        if (stop_within(column, y, dy, most_y)) {
+            int steps = steps_to_stop(column, y, dy, most_y);
             *ok &= note_corner(l, from, x, y + dy * steps, out);
             most_y = steps - 1;
         }
@@ -160,7 +166,8 @@ int lattice_scan(const lattice *l, site from, bool onward, corner_links *out) {
     walked += scan_quadrant(l, from, -1, 1, left - 1, down - 1, out, &ok);
     if (!onward) {
         int up = steps_to_stop(column, from.y, -1, from.y);
-        ok = ok && note_corner(l, from, from.x - left, from.y, out) &&
+        ok = ok && note_corner(l, from, from.x, from.y, out) &&
+             note_corner(l, from, from.x - left, from.y, out) &&
              note_corner(l, from, from.x, from.y - up, out);
         walked += scan_quadrant(l, from, 1, -1, right - 1, up - 1, out, &ok);
         walked += scan_quadrant(l, from, -1, -1, left - 1, up - 1, out, &ok);

@@ -100,15 +100,15 @@ typedef struct {
     double x, y, dx, dy, radius, cell_x, cell_y;
 } sweep;
 
-/* Whether the sweep touches a wall of this line from `column`, which is one, up to `last`. */
+/* Whether the sweep touches a wall of this line from `column` up to `last`. */
 static bool line_touched(const sweep *s, const uint64_t *words, int line, int column, int last) {
     double y = s->y - (line + 0.5) * s->cell_y;
-    while (column <= last) {
+    while ((column = bits_next(words, column, last, SKIP_CLEAR)) <= last) {
         int end = lesser(bits_next(words, column, last, SKIP_SET), last + 1);
         double half = (end - column) * s->cell_x / 2;
         if (box_swept(s->x - (column * s->cell_x + half), y, s->dx, s->dy, half, s->cell_y / 2, s->radius))
             return true;
-        column = bits_next(words, end, last, SKIP_CLEAR);
+        column = end;
     }
     return false;
 }
@@ -140,7 +140,7 @@ bool walls_clear(const wall_map *walls, vec2 a, vec2 b, float radius) {
     /* The strip covers `span` from `left` on each line, and moves by `slope` from one to the next. */
     int64_t left = to_fixed(first_column), span = to_fixed(last_column - first_column), slope = 0;
     if (fabs(dy) > 0.5) {
-        double run = dx / dy, half = sqrt(rx * rx + ry * ry * run * run) + fabs(run) / 2 + 0.002;
+        double run = dx / dy, half = rx + (ry + 0.5) * fabs(run) + 0.002;
         left = to_fixed(x + (line + 0.5 - y) * run - half);
         span = to_fixed(2 * half);
         slope = to_fixed(run);
@@ -152,7 +152,7 @@ bool walls_clear(const wall_map *walls, vec2 a, vec2 b, float radius) {
         int64_t high = ((left < other ? other : left) + span) >> FRACTION_BITS;
         int first = low < first_column ? first_column : low > last_column ? last_column : (int)low;
         int last = high > last_column ? last_column : (int)high;
-        if (bits_next(bits_row(&walls->bands[u], line / BAND_LINES), first, last, SKIP_CLEAR) > last) {
+        if (!bits_any(bits_row(&walls->bands[u], line / BAND_LINES), first, last)) {
             line += lines;
             left += slope * lines;
             continue;
@@ -161,8 +161,7 @@ bool walls_clear(const wall_map *walls, vec2 a, vec2 b, float radius) {
             const uint64_t *words = bits_row(cells, line);
             int end = lesser((int)((left + span) >> FRACTION_BITS), last);
             int start = lesser(greater((int)(left >> FRACTION_BITS), first), last_column);
-            int column = bits_next(words, start, end, SKIP_CLEAR);
-            if (column <= end && line_touched(&s, words, line, column, end))
+            if (bits_any(words, start, end) && line_touched(&s, words, line, start, end))
                 return false;
         }
     }
@@ -182,7 +181,7 @@ static bool is_wall(const bit_grid *cells, int column, int row) {
 }
 
 /* The cell that holds `pos`, and how far into it `pos` lies. False outside the grid. */
-static bool find_cell(const wall_map *walls, vec2 pos, int *column, int *row, vec2 *within) {
+static inline bool find_cell(const wall_map *walls, vec2 pos, int *column, int *row, vec2 *within) {
     double x = (pos.x - walls->origin[0]) * walls->per_unit[0],
            y = (pos.y - walls->origin[1]) * walls->per_unit[1];
     if (!(x >= 0 && y >= 0 && x < walls->cells[0].width && y < walls->cells[0].height))
@@ -191,6 +190,13 @@ static bool find_cell(const wall_map *walls, vec2 pos, int *column, int *row, ve
     *row = (int)y;
     *within = v2((float)((x - *column) * walls->size[0]), (float)((y - *row) * walls->size[1]));
     return true;
+}
+
+bool walls_cover(const wall_map *walls, vec2 pos) {
+    int column, row;
+    vec2 in;
+    return walls->cells[0].words &&
+           (!find_cell(walls, pos, &column, &row, &in) || bits_get(&walls->cells[0], column, row));
 }
 
 float walls_gap(const wall_map *walls, vec2 pos) {

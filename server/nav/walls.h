@@ -23,6 +23,7 @@ void walls_deinit(wall_map *walls);
 bool walls_clear(const wall_map *walls, vec2 a, vec2 b, float radius);
 /* Whether a thin line is clear. Its ends may lie on a wall's face; it never slips between two corners. */
 bool walls_sight(const wall_map *walls, vec2 a, vec2 b);
+bool walls_cover(const wall_map *walls, vec2 pos);
 /* A lower bound on the distance to the nearest wall, exact within one cell of it. */
 float walls_distance(const wall_map *walls, vec2 pos);
 /* A cruder and quicker bound: that of the whole cell, so 0 beside a wall. Not for open space. */

@@ -2,12 +2,13 @@
 #include "nav/wander.h"
 
 enum {
-    NEIGHBOURHOOD = 12, /* a point's nearest node is among this many of the newest, as the tree moves on */
-    FAILURES_ALLOWED = 3,
+    NEIGHBOURHOOD = 8, /* a point's nearest node is among this many of the newest, as the tree moves on */
+    TRIES = 3,         /* to get further, before the guide takes a step */
+    LEAST_STRIDE = 8,  /* radii */
     STRAIGHTENING_PASSES = 3,
 };
 /* How far a point may lie from the guide, in strides, at the default directness. */
-#define SPREAD 0.62f
+#define SPREAD 0.8f
 /* The most that straightening leaves over the shortest length, at the default directness. */
 #define EXCESS 0.26f
 
@@ -24,7 +25,8 @@ bool wander_begin(wander_tree *t, const route *guide, const wander_options *opti
     t->guide = guide;
     t->nodes.count = t->path.count = t->tip = t->last_link = 0;
     t->next = 1;
-    t->failures = t->pass = 0;
+    t->tries = 2 * TRIES;
+    t->pass = 0;
     t->random = rng_stream(options->seed, 1);
     if (!array_reserve(&t->left, guide->count))
         return false;
@@ -105,14 +107,17 @@ static bool follow_guide(wander_tree *t) {
     if (!add_node(t, t->guide->items[t->next++], t->tip))
         return false;
     t->tip = t->nodes.count - 1;
-    t->failures = 0;
+    /* A short leg, such as a doorway, leaves no room for a random point. */
+    bool cramped = t->next < t->guide->count &&
+                   t->left.items[t->next - 1] - t->left.items[t->next] < LEAST_STRIDE * t->options.radius;
+    t->tries = cramped ? 0 : TRIES;
     return true;
 }
 
 static bool grow(wander_tree *t, int *steps) {
     const route_step *next = &t->guide->items[t->next];
     bool goal_seen = t->next + 1 == t->guide->count;
-    if (goal_seen || !on_foot(next[0]) || !on_foot(next[1]) || t->failures >= FAILURES_ALLOWED)
+    if (goal_seen || !on_foot(next[0]) || !on_foot(next[1]) || t->tries == 0)
         return follow_guide(t);
     float distance = t->stride * rng_range(&t->random, 0.6f, 1.4f);
     uint32_t after;
@@ -123,8 +128,8 @@ static bool grow(wander_tree *t, int *steps) {
     if (parent != NO_ID && !add_node(t, (route_step){pos, CROSS_WALK, NO_LINK}, parent))
         return false;
     bool led = parent != NO_ID && take_lead(t, after, maxf(distance, t->options.radius) / 4, steps);
-    t->failures = led ? 0 : t->failures + 1;
-    t->stride = maxf(t->stride * (led ? 1.35f : 0.8f), 4 * t->options.radius);
+    t->tries = led ? TRIES : t->tries - 1;
+    t->stride = maxf(t->stride * (led ? 1.35f : 0.8f), LEAST_STRIDE * t->options.radius);
     return true;
 }
 

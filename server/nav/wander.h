@@ -32,7 +32,7 @@ typedef struct {
     uint32_t tip, next; /* a node, and the guide's point that it is known to reach */
     uint32_t last_link; /* the guide's last step that is not on foot, or 0 */
     float stride, excess;
-    int failures, pass;
+    int tries, pass;
     uint32_t kept, read; /* how far straightening has got */
 } wander_tree;
 

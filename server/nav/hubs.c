@@ -1,0 +1,336 @@
+/* Each corner in turn becomes a hub: a search from it labels the corners that no earlier hub serves as well.
+ * Labels stay short if busy corners come first, so the next hub is the busiest by the searches so far. */
+#include "nav/hubs.h"
+
+#include "nav/heap.h"
+
+/* Work is counted in label entries and links looked at. */
+enum { MOST_CORNERS = 16000, WORK_PER_SITE = 130, LEAST_WORK = 1000000, MOST_WORK = 40000000, RAY_WORK = 20 };
+enum { MOST_BLOCKS = 5000, LEAST_BLOCK_SHIFT = 3 };
+enum { GROUP = 64, UNKNOWN = -1 };
+/* 99 / 70 is very nearly the square root of two. */
+enum { UNITS_PER_PITCH = 70 };
+
+typedef struct {
+    hub_entry entry;
+    uint32_t toward, toward_entry; /* the next corner, and this hub's place in its label */
+} draft_entry;
+
+typedef ARRAY(draft_entry) draft_label;
+
+typedef struct {
+    uint32_t length, parent;
+    uint32_t descendants;
+} corner_state;
+
+typedef struct {
+    hub_labels *out;
+    const corner_graph *graph;
+    uint32_t *roots;  /* each hub's corner */
+    hub_entry *links; /* the graph's, with `hub` for the corner */
+    vec2 *turns;
+    draft_label *labels;
+    corner_state *states;
+    uint32_t *limits; /* the distance that a corner has been reached at; 0 once it is settled or a hub */
+    float *ratings, *group_ratings; /* a hub's is 0; a group's is the greatest in it */
+    uint32_t *offers;               /* room for one corner's links */
+    uint32_t *root_distances;       /* by hub */
+    ARRAY(uint32_t) touched, labelled;
+    heap open;
+    int64_t work_left;
+} labeller;
+
+static void set_rating(labeller *b, uint32_t number, float rating) {
+    b->ratings[number] = rating;
+    b->group_ratings[number / GROUP] = UNKNOWN;
+}
+
+static bool is_served(labeller *b, uint32_t number, uint32_t distance) {
+    const draft_label *label = &b->labels[number];
+    uint32_t left = label->count;
+    while (left && b->root_distances[label->items[left - 1].entry.hub] + label->items[left - 1].entry.moves >
+                       distance)
+        left--;
+    b->work_left -= label->count - left + 1;
+    return left;
+}
+
+/* Points past the parent to the corner after it, where that one is in sight. */
+static bool add_entry(labeller *b, uint32_t hub, uint32_t number, uint32_t distance) {
+    const lattice *sites = b->graph->lattice;
+    corner_state *state = &b->states[number];
+    draft_entry entry = {{hub, distance, state->length}, state->parent, 0};
+    if (entry.toward != NO_ID)
+        entry.toward_entry = b->labels[entry.toward].count - 1;
+    const draft_entry *parent =
+        entry.toward == NO_ID ? NULL : &b->labels[entry.toward].items[entry.toward_entry];
+    if (parent && parent->toward != NO_ID) {
+        vec2 here = b->turns[number], turn = b->turns[entry.toward], after = b->turns[parent->toward];
+        vec2 in = v2_sub(turn, here), out = v2_sub(after, turn);
+        if (v2_cross(in, out) == 0 ||
+            (!corner_wrapped(b->graph->sides[entry.toward], in, out) &&
+             (b->work_left -= RAY_WORK, walls_clear(sites->walls, here, after, sites->radius)))) {
+            float saved = v2_length(in) + v2_length(out) - v2_distance(here, after);
+            entry.entry.length = state->length -=
+                (uint32_t)clampf(saved * b->out->per_unit, 0, (float)state->length);
+            entry.toward = parent->toward;
+            entry.toward_entry = parent->toward_entry;
+        }
+    }
+    return array_push(&b->labels[number], entry) && array_push(&b->labelled, number);
+}
+
+/* Of two routes with as many moves, the one that is shorter at any angle wins. */
+static bool offer(labeller *b, uint32_t number, uint32_t distance, uint32_t length, uint32_t parent) {
+    uint32_t limit = b->limits[number];
+    if (distance > limit || (distance == limit && length >= b->states[number].length))
+        return true;
+    if ((limit == HUB_FAR && !array_push(&b->touched, number)) ||
+        (distance < limit && !heap_push(&b->open, (float)distance, number)))
+        return false;
+    if (distance >= HUB_FAR / 4) /* the sum of several must stay below it */
+        b->work_left = 0;
+    b->limits[number] = distance;
+    b->states[number] = (corner_state){length, parent, 0};
+    return true;
+}
+
+/* Picks out the few links that are any use first, with no branch to mispredict. */
+static bool offer_links(labeller *b, uint32_t number, uint32_t distance) {
+    uint32_t first = b->graph->corners[number].first_link, end = b->graph->corners[number + 1].first_link,
+             count = 0;
+    for (uint32_t i = first; i < end; i++) {
+        b->offers[count] = i;
+        count += distance + b->links[i].moves <= b->limits[b->links[i].hub];
+    }
+    b->work_left -= end - first;
+    for (uint32_t i = 0; i < count; i++) {
+        hub_entry link = b->links[b->offers[i]];
+        if (!offer(b, link.hub, distance + link.moves, b->states[number].length + link.length, number))
+            return false;
+    }
+    return true;
+}
+
+static void spread_label(labeller *b, uint32_t root, bool clear) {
+    for (uint32_t i = 0; i < b->labels[root].count; i++) {
+        hub_entry entry = b->labels[root].items[i].entry;
+        b->root_distances[entry.hub] = clear ? HUB_FAR : entry.moves;
+    }
+}
+
+static bool search_from(labeller *b, uint32_t hub, uint32_t root) {
+    b->touched.count = b->labelled.count = 0;
+    b->roots[hub] = root;
+    spread_label(b, root, false);
+    if (!offer(b, root, 0, 0, NO_ID))
+        return false;
+    while (b->open.count) {
+        uint32_t number = heap_pop(&b->open), distance = b->limits[number];
+        b->limits[number] = 0;
+        if ((distance || number == root) && !is_served(b, number, distance) &&
+            !(add_entry(b, hub, number, distance) && offer_links(b, number, distance)))
+            return false;
+    }
+    spread_label(b, root, true);
+    return true;
+}
+
+static uint32_t degree(const corner_graph *graph, uint32_t number) {
+    return graph->corners[number + 1].first_link - graph->corners[number].first_link;
+}
+
+/* The next hub lies on the heaviest branch of the last search's tree, where most of it forks off (Li, U, Yiu
+ * and Kou, "An Experimental Study on Hub Labeling based Shortest Path Algorithms"). */
+/* A corner is busy if many routes of the last search's tree pass through it: about the corners before it
+ * times those after it. A corner with many links is a better bet. */
+static void rate_corners(labeller *b) {
+    const uint32_t *labelled = b->labelled.items;
+    for (uint32_t i = b->labelled.count; i-- > 1;) {
+        corner_state *state = &b->states[labelled[i]];
+        b->states[state->parent].descendants += ++state->descendants;
+        float share = (float)state->descendants * (float)i / (float)b->labelled.count;
+        set_rating(b, labelled[i],
+                   b->ratings[labelled[i]] / 2 + share * sqrtf((float)degree(b->graph, labelled[i])));
+    }
+    for (uint32_t i = 0; i < b->touched.count; i++) {
+        b->states[b->touched.items[i]] = (corner_state){0};
+        b->limits[b->touched.items[i]] = HUB_FAR;
+    }
+}
+
+static uint32_t busiest_corner(labeller *b) {
+    uint32_t best = 0;
+    for (uint32_t group = 0; group * GROUP < b->graph->count; group++) {
+        if (b->group_ratings[group] == UNKNOWN)
+            for (uint32_t i = group * GROUP; i < group * GROUP + GROUP; i++)
+                b->group_ratings[group] = maxf(b->group_ratings[group], b->ratings[i]);
+        best = b->group_ratings[group] > b->group_ratings[best] ? group : best;
+    }
+    uint32_t number = best * GROUP;
+    while (b->ratings[number] != b->group_ratings[best])
+        number++;
+    return number;
+}
+
+static bool label_corners(labeller *b) {
+    const corner_graph *graph = b->graph;
+    uint32_t count = graph->count;
+    for (uint32_t i = 0; i < count; i++) {
+        b->limits[i] = HUB_FAR;
+        set_rating(b, i, (float)(1 + degree(graph, i)) * 1e-3f);
+        b->root_distances[i] = HUB_FAR;
+        b->turns[i] = corner_turn(graph, i);
+        for (uint32_t j = graph->corners[i].first_link; j < graph->corners[i + 1].first_link; j++) {
+            corner_link link = graph->links[j];
+            b->links[j] = (hub_entry){
+                link.corner, hub_moves(b->out, graph->corners[i].site, graph->corners[link.corner].site),
+                (uint32_t)(link.distance * b->out->per_unit)};
+        }
+    }
+    for (uint32_t hub = 0; hub < count && b->work_left > 0; hub++) {
+        uint32_t root = busiest_corner(b);
+        if (!search_from(b, hub, root))
+            return false;
+        rate_corners(b);
+        set_rating(b, root, 0);
+        b->limits[root] = 0;
+    }
+    return true;
+}
+
+static bool pack(hub_labels *out, const labeller *b, uint32_t blocks) {
+    uint32_t count = b->graph->count;
+    if (!(out->first = calloc((size_t)count + blocks + 1, sizeof *out->first)))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        out->first[i + 1] = out->first[i] + b->labels[i].count;
+    size_t expected = out->first[count] + (size_t)out->first[count] * blocks / (count + 1);
+    if (!array_reserve(&out->entries, expected) || !array_reserve(&out->steps, expected))
+        return false;
+    for (uint32_t i = 0; i < count; i++)
+        for (uint32_t j = 0; j < b->labels[i].count; j++) {
+            const draft_entry *draft = &b->labels[i].items[j];
+            hub_step step = {i, draft->toward == NO_ID ? NO_ID
+                                                       : out->first[draft->toward] + draft->toward_entry};
+            if (!array_push(&out->entries, draft->entry) || !array_push(&out->steps, step))
+                return false;
+        }
+    return true;
+}
+
+/* The free site nearest the middle of a block; or (0, 0), which is never free. */
+static site choose_anchor(const hub_labels *out, uint32_t block) {
+    const bit_grid *free_sites = &out->graph->lattice->free;
+    int side = 1 << out->block_shift, left = (int)block % out->blocks_across * side,
+        top = (int)block / out->blocks_across * side;
+    int right = (left + side < free_sites->width ? left + side : free_sites->width) - 1, best = 4 * side;
+    int middle = left + side / 2 < right ? left + side / 2 : right;
+    site anchor = {0, 0};
+    for (int y = top; y < top + side && y < free_sites->height; y++) {
+        const uint64_t *row = bits_row(free_sites, y);
+        const int columns[2] = {bits_next(row, middle, right, SKIP_CLEAR),
+                                bits_previous(row, middle, left, SKIP_CLEAR)};
+        for (int i = 0; i < 2; i++) {
+            int distance = abs(columns[i] - middle) + abs(y - top - side / 2);
+            if (columns[i] >= left && columns[i] <= right && distance < best) {
+                best = distance;
+                anchor = (site){(uint16_t)columns[i], (uint16_t)y};
+            }
+        }
+    }
+    return anchor;
+}
+
+/* An anchor has no use for a hub that it reaches as quickly through a busier one. */
+static bool is_dominated(const labeller *b, const hub_table *table, uint32_t hub) {
+    const hub_labels *out = b->out;
+    uint32_t root = b->roots[hub];
+    for (uint32_t i = out->first[root + 1] - 1; i-- > out->first[root];) {
+        hub_entry entry = out->entries.items[i];
+        if (table->slots[entry.hub].moves + entry.moves <= table->slots[hub].moves)
+            return true;
+    }
+    return false;
+}
+
+static bool label_anchors(hub_labels *out, const labeller *b, uint32_t blocks) {
+    hub_table table;
+    corner_links scratch = {0};
+    bool ok = hub_table_init(&table, out) && (out->anchors = malloc(blocks * sizeof *out->anchors));
+    for (uint32_t block = 0; ok && block < blocks; block++) {
+        site anchor = out->anchors[block] = choose_anchor(out, block);
+        ok = !anchor.x || hub_table_add_site(&table, out, anchor, &scratch);
+        for (uint32_t i = 0; ok && i < table.count; i++) {
+            hub_slot slot = table.slots[table.listed[i]];
+            ok = is_dominated(b, &table, table.listed[i]) ||
+                 (array_push(&out->entries, (hub_entry){table.listed[i], slot.moves, slot.length}) &&
+                  array_push(&out->steps, (hub_step){NO_ID, slot.entry}));
+        }
+        out->first[b->graph->count + block + 1] = out->entries.count;
+        hub_table_clear(&table);
+    }
+    hub_table_deinit(&table);
+    array_free(&scratch);
+    return ok;
+}
+
+/* Sets the units and the size of blocks. Returns how many there are, or 0 if distances would overflow. */
+static uint32_t lay_out(hub_labels *labels) {
+    const lattice *sites = labels->graph->lattice;
+    double per_unit = UNITS_PER_PITCH * fmax(sites->per_unit[0], sites->per_unit[1]);
+    double across = sites->pitch[0] * per_unit, down = sites->pitch[1] * per_unit;
+    if (across * sites->free.width + down * sites->free.height > HUB_FAR / 4.0)
+        return 0;
+    labels->per_unit = (float)per_unit;
+    labels->move_costs[0] = (uint32_t)lround(across);
+    labels->move_costs[1] = (uint32_t)lround(down);
+    labels->move_costs[2] = (uint32_t)lround(sqrt(across * across + down * down));
+    for (labels->block_shift = LEAST_BLOCK_SHIFT;; labels->block_shift++) {
+        labels->blocks_across = (sites->free.width >> labels->block_shift) + 1;
+        int blocks = labels->blocks_across * ((sites->free.height >> labels->block_shift) + 1);
+        if (blocks <= MOST_BLOCKS)
+            return (uint32_t)blocks;
+    }
+}
+
+bool hub_labels_init(hub_labels *labels, const corner_graph *graph) {
+    const lattice *sites = graph->lattice;
+    *labels = (hub_labels){.graph = graph};
+    uint32_t blocks = lay_out(labels);
+    if (graph->hops.count || !graph->count || graph->count > MOST_CORNERS || !blocks)
+        return true;
+    int64_t work = LEAST_WORK +
+                   (int64_t)WORK_PER_SITE * sites->runs[sites->first_runs[sites->island_count]].sites_before;
+    labeller b = {.out = labels,
+                  .graph = graph,
+                  .roots = calloc(graph->count, sizeof *b.roots),
+                  .links = calloc((size_t)graph->corners[graph->count].first_link + 1, sizeof *b.links),
+                  .turns = calloc(graph->count, sizeof *b.turns),
+                  .labels = calloc(graph->count, sizeof *b.labels),
+                  .states = calloc(graph->count, sizeof *b.states),
+                  .limits = calloc(graph->count, sizeof *b.limits),
+                  .offers = calloc(graph->count + 4, sizeof *b.offers),
+                  .ratings = calloc(graph->count + GROUP, sizeof *b.ratings),
+                  .group_ratings = calloc(graph->count / GROUP + 1, sizeof *b.group_ratings),
+                  .root_distances = calloc(graph->count, sizeof *b.root_distances),
+                  .work_left = work < MOST_WORK ? work : MOST_WORK};
+    bool ok = b.roots && b.links && b.turns && b.labels && b.states && b.limits && b.offers && b.ratings &&
+              b.group_ratings && b.root_distances && label_corners(&b) &&
+              (b.work_left <= 0 || (pack(labels, &b, blocks) && label_anchors(labels, &b, blocks)));
+    for (uint32_t i = 0; b.labels && i < graph->count; i++)
+        array_free(&b.labels[i]);
+    void *owned[] = {b.roots,         b.links,          b.turns,     b.labels,        b.states,
+                     b.limits,        b.offers,         b.ratings,   b.group_ratings, b.root_distances,
+                     b.touched.items, b.labelled.items, b.open.items};
+    for (size_t i = 0; i < COUNT_OF(owned); i++)
+        free(owned[i]);
+    return ok;
+}
+
+void hub_labels_deinit(hub_labels *labels) {
+    free(labels->first);
+    free(labels->anchors);
+    array_free(&labels->entries);
+    array_free(&labels->steps);
+}
