@@ -1,0 +1,148 @@
+/* Catches a bot's body passing through a wall, leaving the level or sticking. Only unbroken movement counts:
+ * a game may put a body wherever it likes. */
+#include "report/visit.h"
+
+/* Seconds. A bot that is held still, as by a stun or a cut scene, is not struggling. */
+#define STRUGGLE_SECONDS 3.f
+#define STILL_SECONDS 0.8f
+#define HELD_UP_SECONDS 30.f
+#define FALL_SECONDS 4.f
+
+static sighting sighting_of(finding_kind kind, const tracked_bot *it, vec3 pos, int64_t tick) {
+    return (sighting){kind, true, true, pos, tick, it->id};
+}
+
+static bool is_side_view(const bot *b) {
+    return b->body.spec.moves == MOVES_PLATFORMER;
+}
+
+static bool is_beyond(const level *l, vec3 pos, float margin) {
+    return pos.x < l->low.x - margin || pos.x > l->high.x + margin || pos.y < l->low.y - margin ||
+           pos.y > l->high.y + margin;
+}
+
+/* Both lines beside the body's path must be blocked too, so that cutting a corner finely is no fault. */
+static bool crossed_wall(const bot *b, vec3 from, vec3 to) {
+    const nav_space *space = b->body.space;
+    if (nav_sight(space, NULL, from, to))
+        return false;
+    vec3 aside =
+        v3_from(v2_scale(v2_perp(v2_unit(v3_ground(v3_sub(to, from)))), 0.1f * b->body.spec.radius), 0);
+    return !nav_sight(space, NULL, v3_add(from, aside), v3_add(to, aside)) &&
+           !nav_sight(space, NULL, v3_sub(from, aside), v3_sub(to, aside));
+}
+
+static void watch_walls(visit *v, tracked_bot *it, const bot *b) {
+    const level *l = nav_level(b->body.space);
+    vec3 pos = b->body.pos;
+    bool only_navmesh = l->mesh.vertices.count && !l->mesh.triangles.count;
+    if (only_navmesh || is_beyond(l, pos, 0) || is_beyond(l, it->pos, 0) || v3_distance(pos, it->pos) == 0)
+        return;
+    bool was_in_wall = it->in_wall;
+    it->in_wall = crossed_wall(b, it->pos, pos);
+    if (!it->in_wall || was_in_wall)
+        return;
+    sighting seen = sighting_of(FOUND_THROUGH_WALL, it, pos, v->last_tick);
+    sighting_say(
+        &seen,
+        "Bot %u went into a wall at %s. The level has a wall there, but the game did not stop the body.",
+        it->id, axes_text(v->axes, pos).text);
+    visit_note(v, &seen);
+}
+
+static void tell_leaving(visit *v, const tracked_bot *it, bool is_error, const char *how) {
+    sighting seen = sighting_of(FOUND_LEFT_LEVEL, it, it->last_inside, it->left_tick);
+    seen.is_error = is_error;
+    sighting_say(&seen, "Bot %u %s at %s.", it->id, how, axes_text(v->axes, it->last_inside).text);
+    visit_note(v, &seen);
+}
+
+/* Falling into a pit is part of many games, so it is a fault only if nothing ends the fall. From the side a
+ * body may also jump above the level. */
+static void watch_bounds(visit *v, tracked_bot *it, const bot *b, float dt) {
+    const level *l = nav_level(b->body.space);
+    vec3 pos = b->body.pos;
+    bool solid = v->axes.dims == 3 && l->mesh.vertices.count;
+    if (is_side_view(b))
+        pos.y = maxf(pos.y, l->low.y);
+    bool beyond = l->high.x > l->low.x && is_beyond(l, pos, solid ? 2 * b->body.spec.radius : 0);
+    bool fell = solid ? pos.z < l->low.z - b->body.spec.shape.height : is_side_view(b) && pos.y > l->high.y;
+    if (!beyond && !fell) {
+        it->outside_for = 0;
+        it->left_tick = v->last_tick;
+        if (!solid || b->body.vel.z > -0.5f * b->body.spec.speed)
+            it->last_inside = b->body.pos;
+        return;
+    }
+    float patience = solid || is_side_view(b) ? FALL_SECONDS : 0;
+    if (it->outside_for >= 0 && (it->outside_for += dt) > patience) {
+        tell_leaving(v, it, true,
+                     fell ? "fell out of the level, and nothing ended its fall," : "went out of the level");
+        it->outside_for = -1;
+    }
+}
+
+static bool has_company(const bot *b, const scene *now) {
+    float reach = 1.6f * b->body.spec.radius;
+    spatial_walk walk = spatial_near(&now->bodies, v3_ground(b->body.pos), reach + now->widest_body);
+    for (const spatial_point *p, *end; spatial_next(&walk, &p, &end);)
+        for (; p < end; p++)
+            if (p->row != b->row &&
+                v3_distance(now->entities.pos[p->row], b->body.pos) < reach + now->entities.radius[p->row])
+                return true;
+    vec2 at = v3_ground(b->body.pos);
+    return !overlay_clear(&now->obstacles, OBSTACLE_BLOCKS, at, at, reach);
+}
+
+static void watch_sticking(visit *v, tracked_bot *it, const bot *b, const scene *now) {
+    vec3 pos = b->body.pos;
+    if (it->stuck_for > 0 && v3_distance(pos, it->stuck_at) > visit_near(v)) {
+        it->stuck_for = it->struggled_for = 0;
+        it->stuck_told = false;
+    }
+    if (!b->body.travel.stuck || it->stuck_told)
+        return;
+    if (it->stuck_for == 0) {
+        it->stuck_at = it->moved_from = pos;
+        it->stuck_tick = v->last_tick;
+        it->still_for = STILL_SECONDS;
+    }
+    it->stuck_for += now->dt;
+    it->still_for += now->dt;
+    if (v3_distance(pos, it->moved_from) > 0.2f * b->body.spec.radius) {
+        it->moved_from = pos;
+        it->still_for = 0;
+    }
+    bool alone = !has_company(b, now);
+    it->struggled_for += alone && it->still_for < STILL_SECONDS ? now->dt : 0;
+    if (it->struggled_for < STRUGGLE_SECONDS && it->stuck_for < HELD_UP_SECONDS)
+        return;
+    sighting seen = sighting_of(FOUND_STUCK, it, it->stuck_at, it->stuck_tick);
+    seen.is_error = it->struggled_for >= STRUGGLE_SECONDS || alone;
+    sighting_say(&seen, "Bot %u stuck at %s: %s.", it->id, axes_text(v->axes, it->stuck_at).text,
+                 it->struggled_for >= STRUGGLE_SECONDS
+                     ? "the level is open there, but something in the game stops the body"
+                 : alone ? "its body did not move for half a minute"
+                         : "other bodies or obstacles held it up for half a minute");
+    visit_note(v, &seen);
+    it->stuck_told = true;
+}
+
+void visit_lose_body(visit *v, tracked_bot *it) {
+    if (it->outside_for > 0 && v->axes.dims == 3)
+        tell_leaving(v, it, false, "fell out of the level");
+    it->outside_for = -1;
+    it->stuck_for = it->struggled_for = 0;
+    it->stuck_told = false;
+}
+
+void visit_watch_body(visit *v, tracked_bot *it, const bot *b, const scene *now) {
+    if (!it->alive || b->body.jumped) {
+        visit_lose_body(v, it);
+        it->in_wall = !nav_sight(b->body.space, NULL, b->body.pos, b->body.pos);
+    } else {
+        watch_walls(v, it, b);
+    }
+    watch_bounds(v, it, b, now->dt);
+    watch_sticking(v, it, b, now);
+}
