@@ -8,21 +8,18 @@
 #include "base/options.h"
 #include "base/sys.h"
 #include "cli/commands.h"
+#include "cli/level_input.h"
 #include "level/scenario.h"
 #include "report/picture.h"
 
-/* Without --radius: a third of a cell, or what suits a person in a mesh measured in metres. */
-#define RADIUS_CELLS 0.33f
-#define MESH_RADIUS 0.4f
-#define HEIGHT_RADII 4.5f
 enum { MOST_ROUTES_DRAWN = 200 };
 
 typedef struct {
     const char *scen, *from, *to, *planner, *png;
-    level_options reading;
-    double radius, height, directness, gravity, run_speed, jump_height;
+    level_input input;
+    double directness;
     long long seed;
-    bool json, z_up;
+    bool json;
 } settings;
 
 typedef struct {
@@ -31,7 +28,7 @@ typedef struct {
     axes axes;
     nav_space *space;
     nav_search *search;
-    float directness;
+    float directness, radius;
     route route;
     picture picture;
     uint32_t problems, found;
@@ -82,7 +79,7 @@ static bool print_json(const job *j, bool found, uint64_t ns) {
 static void print_steps(const job *j, const nav_query *query, bool found, uint64_t ns) {
     if (!found) {
         printf("No route from %s to %s for a body of radius %g.\n", axes_text(j->axes, query->from).text,
-               axes_text(j->axes, query->to).text, j->settings->radius);
+               axes_text(j->axes, query->to).text, j->radius);
         return;
     }
     for (uint32_t i = 0; i < j->route.count; i++)
@@ -162,43 +159,24 @@ static bool check_settings(const settings *s, float *directness, fault *err) {
                     name_hint(s->planner, planners, 2).text);
     if (planner == 0 && s->directness >= 0)
         return fail(err, "usage", "--directness is a setting of --planner wander; shortest is directness 1");
-    if ((s->gravity > 0) != (s->run_speed > 0) || (s->gravity > 0) != (s->jump_height > 0))
-        return fail(err, "usage", "a side view needs all of --gravity, --run-speed and --jump-height");
     *directness = planner == 0 ? 1 : s->directness >= 0 ? (float)s->directness : NAV_DEFAULT_DIRECTNESS;
     return true;
 }
 
-static nav_body choose_body(settings *s, const level *l) {
-    bool mesh = l->mesh.vertices.count;
-    float cell = l->grid.width ? minf(l->grid.cell_size.x, l->grid.cell_size.y)
-                               : maxf(v3_distance(l->low, l->high) / 100, 1e-3f);
-    if (s->radius == 0)
-        s->radius = mesh ? MESH_RADIUS : RADIUS_CELLS * cell;
-    float radius = (float)s->radius,
-          height = s->height > 0 ? (float)s->height : radius * (mesh ? HEIGHT_RADII : 2);
-    return (nav_body){.radius = radius,
-                      .height = height,
-                      .step = mesh ? height / 4 : 0,
-                      .slope_degrees = mesh ? 45 : 0,
-                      .side = {.gravity = (float)s->gravity,
-                               .run_speed = (float)s->run_speed,
-                               .jump_height = (float)s->jump_height}};
-}
-
 static bool run(job *j, settings *s, const char *path, fault *err) {
-    if (s->z_up)
-        s->reading.axes = axes_3d(false, true);
-    if (!check_settings(s, &j->directness, err) || !(j->level = level_load(path, &s->reading, err)))
+    if (!check_settings(s, &j->directness, err) ||
+        !(j->level = level_input_load(&s->input, path, &j->axes, err)))
         return false;
-    j->axes = j->level->mesh.vertices.count ? axes_3d(!s->z_up, true) : AXES_2D;
     vec3 from = {0}, to = {0};
     if (!s->scen && !(read_place(j, "from", s->from, &from, err) && read_place(j, "to", s->to, &to, err)))
         return false;
-    nav_body shape = choose_body(s, j->level);
+    nav_body shape = level_input_body(&s->input, j->level);
+    j->radius = shape.radius;
     if (!(j->space = nav_prepare(j->level, &shape, err)))
         return false;
     if (!(j->search = nav_search_create(j->space)) ||
-        (s->png && !picture_init_level(&j->picture, j->level, PICTURE_SIDE)))
+        (s->png && !(picture_init_level(&j->picture, j->level, PICTURE_SIDE) &&
+                     picture_floor(&j->picture, j->space, NULL))))
         return fail_memory(err);
     if (!(s->scen ? solve_scenario(j, err) : solve(j, from, to, true, err)))
         return false;
@@ -216,17 +194,8 @@ int command_route(int argc, char **argv) {
         {"planner", "NAME", "shortest (the default), or wander, which bots use", .text = &s.planner},
         {"directness", "D", "For wander: from 0, the raw tree, to 1, the shortest (0.5)",
          .number = &s.directness, .high = 1},
-        {"radius", "R", "The body's radius (0.33 cells; 0.4 on a mesh)", .number = &s.radius, .low = 1e-4,
-         .high = 1e6},
-        {"height", "H", "The body's height, on a mesh or in a side view", .number = &s.height, .low = 1e-4,
-         .high = 1e6},
-        {"gravity", "G", "See the level from the side, with this gravity", .number = &s.gravity, .high = 1e9},
-        {"run-speed", "V", "For a side view, in units a second", .number = &s.run_speed, .high = 1e9},
-        {"jump-height", "H", "For a side view", .number = &s.jump_height, .high = 1e9},
         {"seed", "N", "Picks wander's routes (0)", .integer = &s.seed, .high = 0x1p63},
-        {"solid", "NAME", "What is solid, as for `understudy level`", .text = &s.reading.solid},
-        {"level", "NAME", "Which level of the file", .text = &s.reading.name},
-        {"z-up", NULL, "The mesh has z up, not y", .flag = &s.z_up},
+        LEVEL_INPUT_OPTIONS(&s.input),
         {"json", NULL, "Print a line of JSON for each problem", .flag = &s.json},
         {"png", "OUT", "Draw the level and the routes", .text = &s.png},
     };

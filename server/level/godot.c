@@ -144,6 +144,10 @@ static bool read_navmesh(scene *s, section in, const placement *by) {
     if (s->bytes_used > 2 * (size_t)LIMIT_LEVEL_FILE_BYTES)
         return source_fail(s->source, "the regions add up to more than %d MiB",
                            2 * (LIMIT_LEVEL_FILE_BYTES >> 20));
+    /* Godot leaves out a radius that is the default, but so does a mesh that was never baked. */
+    const char *radius = field(in, "agent_radius");
+    float inset = radius ? (float)fmin(fmax(strtod(radius, NULL), 0), LIMIT_COORDINATE) : 0;
+    s->level->mesh.agent_radius = first_vertex ? minf(s->level->mesh.agent_radius, inset) : inset;
     return !vertices || !polygons ||
            (read_vertices(s, vertices, by) && read_polygons(s, polygons, first_vertex));
 }

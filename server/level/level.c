@@ -205,6 +205,7 @@ static void stretch_bounds(vec3 *low, vec3 *high, vec3 p) {
 bool level_apply_transform(level *l, level_transform by, fault *err) {
     if (l->grid.tiles)
         grid_place(&l->grid, l->grid.origin.x, l->grid.origin.y, by);
+    l->mesh.agent_radius *= minf(fabsf(by.scale.x), fabsf(by.scale.y));
     for (uint32_t i = 0; i < l->mesh.vertices.count; i++)
         l->mesh.vertices.items[i] = moved(by, l->mesh.vertices.items[i]);
     for (uint32_t i = 0; i < l->objects.count; i++) {
@@ -233,7 +234,7 @@ static bool in_range(vec3 p) {
 }
 
 static bool everything_in_range(const level *l) {
-    bool good = in_range(l->low) && in_range(l->high);
+    bool good = in_range(l->low) && in_range(l->high) && l->mesh.agent_radius <= LIMIT_COORDINATE;
     for (uint32_t i = 0; i < l->points.count; i++)
         good &= in_range(v3_from(l->points.items[i], 0));
     for (uint32_t i = 0; i < l->shapes.count; i++)

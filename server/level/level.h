@@ -42,6 +42,7 @@ typedef struct {
     ARRAY(uint32_t) triangles;     /* three vertices each */
     ARRAY(uint32_t) polygons;      /* the vertices of each polygon in turn */
     ARRAY(uint32_t) polygon_sizes; /* how many each has */
+    float agent_radius;            /* how far the polygons are known to stay from the walls */
 } level_mesh;
 
 /* A place that the designer marked: "spawn", "poi", "exit", "key", "door", "hazard", "loot", ... */

@@ -112,7 +112,7 @@ static bool check_navmesh(level *l, fault *err) {
         return fail_level(err, "every polygon of the navmesh is degenerate: its corners lie on one line");
     if (area_from_above < 0.5 * area)
         return fail_level(err, "the navmesh stands on end, so the up axis is probably wrong; set the world's "
-                               "`up` (or --up) to the other of y and z");
+                               "`up` (or --z-up) to the other of y and z");
     if (concave != NO_ID)
         return fail_level(err, "polygon %u of the navmesh is not convex; send it as triangles", concave);
     if (slivers)
@@ -122,12 +122,34 @@ static bool check_navmesh(level *l, fault *err) {
     return true;
 }
 
-bool mesh_check(level *l, fault *err) {
+static bool is_square(float cosine) {
+    return fabsf(cosine) < 0.02f || fabsf(cosine) > 0.999f;
+}
+
+/* A level on its side is taller than it is deep, and either has more wall facing that way than
+ * floor, or would have more upright and level faces if it were stood up. */
+static bool check_triangles(level *l, fault *err) {
     const level_mesh *mesh = &l->mesh;
-    bool has_area = mesh->triangles.count == 0;
-    for (uint32_t i = 0; i < mesh->triangles.count && !has_area; i += 3)
-        has_area = v3_length(area_vector(mesh->vertices.items, mesh->triangles.items + i, 3)) > 0;
-    if (!has_area)
+    double area = 0, facing_up = 0, facing_y = 0, squarer_on_y = 0;
+    for (uint32_t i = 0; i < mesh->triangles.count; i += 3) {
+        vec3 normal = area_vector(mesh->vertices.items, mesh->triangles.items + i, 3);
+        area += v3_length(normal);
+        facing_up += fabsf(normal.z);
+        facing_y += fabsf(normal.y);
+        squarer_on_y +=
+            v3_length(normal) * (float)(is_square(v3_unit(normal).y) - is_square(v3_unit(normal).z));
+    }
+    if (area == 0)
         return fail_level(err, "every triangle of the mesh is degenerate: its corners lie on one line");
-    return mesh->polygons.count == 0 || check_navmesh(l, err);
+    vec3 size = v3_sub(l->high, l->low);
+    if (mesh->polygons.count == 0 && (facing_y > 1.3 * facing_up || squarer_on_y > 0.1 * area) &&
+        size.z > 1.5f * size.y)
+        level_note(l, "the mesh seems to lie on its side, so the up axis is probably wrong; check the "
+                      "world's `up` (or --z-up)\n");
+    return true;
+}
+
+bool mesh_check(level *l, fault *err) {
+    return (l->mesh.triangles.count == 0 || check_triangles(l, err)) &&
+           (l->mesh.polygons.count == 0 || check_navmesh(l, err));
 }

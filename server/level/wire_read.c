@@ -192,6 +192,8 @@ static bool read_mesh(wire_reader *r, const json_t *value, bool baked) {
     if (r->axes.dims != 3)
         return fail_level(r->err, "%s needs a 3D world; set the world's `dims` to 3", f.path);
     fields_require(&f, "vertices");
+    if (baked)
+        fields_float(&f, "agent_radius", 0, LIMIT_COORDINATE, &r->level->mesh.agent_radius);
     tuples t = tuples_in(&f, "vertices", 3, 3);
     uint32_t first = r->level->mesh.vertices.count;
     double xyz[3];
@@ -397,7 +399,7 @@ level *level_from_wire(const json_t *value, axes a, const char *levels_dir, buff
         level_destroy(l);
         return NULL;
     }
-    if (warnings && l->mesh.polygons.count && *l->notes)
+    if (warnings && l->mesh.vertices.count && *l->notes)
         buffer_printf(warnings, "level: %s", l->notes);
     return l;
 }

@@ -98,7 +98,8 @@ static json_t *write_mesh(const level_mesh *mesh, bool baked, axes a) {
             corners = append(corners, json_integer(*indices++ - first));
         faces = append(faces, corners);
     }
-    return put(put(json_object(), "vertices", vertices), baked ? "polygons" : "triangles", faces);
+    json_t *value = put(put(json_object(), "vertices", vertices), baked ? "polygons" : "triangles", faces);
+    return baked && mesh->agent_radius > 0 ? put(value, "agent_radius", number(mesh->agent_radius)) : value;
 }
 
 static json_t *write_place(json_t *value, const char *name, vec3 pos, vec3 size, axes a) {

@@ -39,6 +39,18 @@ static inline bool box_clip(ground_box box, vec2 a, vec2 d, float *enter, float 
     return *enter <= *leave;
 }
 
+/* A thin ray from outside the box. On a hit, shortens `*length` to it and sets `*normal`. */
+static inline bool box_feel(ground_box box, vec2 pos, vec2 direction, float *length, vec2 *normal) {
+    float enter = 0, leave = *length;
+    if (!box_clip(box, pos, direction, &enter, &leave) || enter == 0)
+        return false;
+    float face_x = direction.x > 0 ? box.low.x : box.high.x;
+    bool across_x = direction.x != 0 && (face_x - pos.x) / direction.x == enter;
+    *normal = across_x ? v2(direction.x > 0 ? -1 : 1, 0) : v2(0, direction.y > 0 ? -1 : 1);
+    *length = enter;
+    return true;
+}
+
 static inline double box_gap_squared(double x, double y, double half_x, double half_y) {
     double gap_x = fabs(x) - half_x, gap_y = fabs(y) - half_y;
     gap_x = gap_x > 0 ? gap_x : 0;

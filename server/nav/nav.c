@@ -6,7 +6,7 @@
 static nav_space *prepare_kind(const level *l, const nav_body *shape, fault *err) {
     if (l->mesh.vertices.count)
         return mesh_space_prepare(l, shape, err);
-    if (!l->grid.width && !l->shapes.count)
+    if (l->low.x == l->high.x && !l->grid.width && !l->shapes.count)
         return open_space_prepare(l, shape, err);
     return shape->side.gravity > 0 ? side_space_prepare(l, shape, err) : grid_space_prepare(l, shape, err);
 }

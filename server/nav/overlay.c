@@ -184,16 +184,7 @@ bool overlay_sight(const nav_overlay *overlay, vec2 a, vec2 b) {
 bool overlay_feel(const nav_overlay *overlay, vec2 pos, vec2 direction, float *length, vec2 *normal) {
     bool hit = false;
     overlay_cursor near = overlay_near(overlay, OBSTACLE_BLOCKS, pos, v2_mad(pos, direction, *length), 0);
-    for (const nav_obstacle *o; (o = overlay_next(&near));) {
-        ground_box box = box_on_ground(o->low, o->high);
-        float enter = 0, leave = *length;
-        if (!box_clip(box, pos, direction, &enter, &leave) || enter == 0)
-            continue;
-        vec2 face = v2(direction.x > 0 ? box.low.x : box.high.x, direction.y > 0 ? box.low.y : box.high.y);
-        bool across_x = direction.x != 0 && (face.x - pos.x) / direction.x == enter;
-        *normal = across_x ? v2(direction.x > 0 ? -1 : 1, 0) : v2(0, direction.y > 0 ? -1 : 1);
-        *length = enter;
-        hit = true;
-    }
+    for (const nav_obstacle *o; (o = overlay_next(&near));)
+        hit |= box_feel(box_on_ground(o->low, o->high), pos, direction, length, normal);
     return hit;
 }

@@ -1,7 +1,7 @@
 /* Pictures of levels and of what happens in them, written as PNG. Places are in the level's units, seen along
  * z; widths are in pixels; colours are 0xRRGGBBAA. Drawing cannot fail, and is clipped to the picture. */
 #pragma once
-#include "nav/zones.h"
+#include "nav/zone_routes.h"
 
 typedef struct {
     uint8_t *pixels; /* red, green and blue, row after row */
@@ -32,6 +32,12 @@ void picture_tree(picture *p, const nav_search *search, uint32_t colour);
 /* The space's zones, each in a colour of its own, and their portals. Zones that cannot be reached from
  * `start` (a zone, or NO_ID for none) are hatched in red. False when memory runs out. */
 bool picture_zones(picture *p, const nav_space *space, uint32_t start);
+
+/* For meshes; on other levels these two draw nothing. A level's triangles and polygons from above, lighter
+ * the higher they lie. */
+bool picture_mesh(picture *p, const level *l);
+/* Where the body can stand, by zone if there are zones. `reached` (may be NULL) leaves the rest red. */
+bool picture_floor(picture *p, const nav_space *space, const zone_routes *reached);
 
 /* An opaque colour that differs well from those of nearby numbers. */
 uint32_t picture_colour(uint32_t number);

@@ -50,24 +50,6 @@ static void draw_shape(picture *p, const level_shape *shape, const vec2 *points)
         picture_line(p, points[i - 1], points[i], 2, colour);
 }
 
-/* Each polygon's outline, darker the higher it lies. */
-static void draw_outlines(picture *p, const level *l, const uint32_t *corners, uint32_t count) {
-    for (uint32_t i = 0; i < count; i++) {
-        vec3 a = l->mesh.vertices.items[corners[i]], b = l->mesh.vertices.items[corners[(i + 1) % count]];
-        float height = (a.z - l->low.z) / maxf(l->high.z - l->low.z, 1e-6f);
-        picture_line(p, v3_ground(a), v3_ground(b), 1,
-                     (WALL & ~255u) | (uint32_t)(30 + 120 * clampf(height, 0, 1)));
-    }
-}
-
-static void draw_mesh(picture *p, const level *l) {
-    const level_mesh *mesh = &l->mesh;
-    for (uint32_t i = 0; i + 2 < mesh->triangles.count; i += 3)
-        draw_outlines(p, l, mesh->triangles.items + i, 3);
-    for (uint32_t i = 0, first = 0; i < mesh->polygon_sizes.count; first += mesh->polygon_sizes.items[i++])
-        draw_outlines(p, l, mesh->polygons.items + first, mesh->polygon_sizes.items[i]);
-}
-
 static uint32_t object_colour(const char *kind) {
     static const struct {
         const char *kind;
@@ -114,7 +96,7 @@ bool picture_init_level(picture *p, const level *l, int longest_side) {
     draw_grid(p, &l->grid);
     for (uint32_t i = 0; i < l->shapes.count; i++)
         draw_shape(p, &l->shapes.items[i], l->points.items + l->shapes.items[i].first_point);
-    draw_mesh(p, l);
+    bool ok = picture_mesh(p, l);
     draw_marks(p, l);
-    return true;
+    return ok;
 }

@@ -61,6 +61,7 @@ bool picture_zones(picture *p, const nav_space *space, uint32_t start) {
                       zone_routes_from(&reached, map, start, map->zones.items[start].centre, NULL, INFINITY));
     if (ok && !nav_level(space)->mesh.vertices.count)
         tint_floor(p, space, &reached, start);
+    ok = ok && picture_floor(p, space, start == NO_ID ? NULL : &reached);
     for (uint32_t i = 0; ok && i < map->zones.count; i++) {
         bool cut_off = start != NO_ID && !zone_routes_reach(&reached, i);
         picture_dot(p, v3_ground(map->zones.items[i].centre), 6, cut_off ? 0xe5534bffu : picture_colour(i));

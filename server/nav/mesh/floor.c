@@ -1,0 +1,235 @@
+/* The questions that a floor answers. None allocates, and the common cases touch one cell of the lookup grid
+ * and one polygon. */
+#include "nav/mesh/floor.h"
+
+/* In finding the nearest ground, a unit of height counts as this much: a body falls more easily than it
+ * climbs. */
+#define DROP_WEIGHT 0.75f
+#define CLIMB_WEIGHT 2.f
+
+box3 floor_bounds(const mesh_floor *f, uint32_t polygon) {
+    const floor_polygon *p = &f->polygons.items[polygon];
+    box3 box = {v3_from(p->centre, p->low), v3_from(p->centre, p->high)};
+    for (const floor_edge *e = floor_edges(f, polygon); e < floor_edges_end(f, polygon); e++)
+        box = box3_with(box, v3_from(e->at, p->low));
+    return box;
+}
+
+float floor_area(const mesh_floor *f, uint32_t polygon) {
+    vec2 centre = f->polygons.items[polygon].centre;
+    float area = 0;
+    for (const floor_edge *e = floor_edges(f, polygon); e < floor_edges_end(f, polygon); e++)
+        area += v2_cross(v2_sub(e->at, centre), v2_sub(e[1].at, centre));
+    return area / 2;
+}
+
+float floor_height(const mesh_floor *f, uint32_t polygon, vec2 at) {
+    const floor_polygon *p = &f->polygons.items[polygon];
+    return p->high - p->low <= f->hair ? p->low : faces_height(f->faces + p->first_face, p->face_count, at);
+}
+
+/* Negative outside the polygon and 0 on its edge. */
+static float depth_inside(const mesh_floor *f, uint32_t polygon, vec2 at) {
+    float least = INFINITY;
+    for (const floor_edge *e = floor_edges(f, polygon), *end = floor_edges_end(f, polygon); e < end; e++)
+        least = minf(least, v2_cross(v2_sub(e->at, at), v2_sub(e[1].at, at)));
+    return least;
+}
+
+static vec2 nudged(const mesh_floor *f, uint32_t polygon, vec2 at) {
+    vec2 to_centre = v2_sub(f->polygons.items[polygon].centre, at);
+    return v2_add(at, v2_limit(v2_scale(to_centre, 0.5f), f->hair));
+}
+
+spot floor_spot(const mesh_floor *f, uint32_t polygon, vec2 at) {
+    if (depth_inside(f, polygon, at) < f->hair * f->hair)
+        at = nudged(f, polygon, at);
+    return (spot){at, floor_height(f, polygon, at), polygon};
+}
+
+static bool cell_at(const mesh_floor *f, vec2 at, size_t *cell, vec2 *off_centre) {
+    float x = (at.x - f->origin.x) * f->per_cell, y = (at.y - f->origin.y) * f->per_cell;
+    if (!(x >= 0 && y >= 0 && x < (float)f->columns && y < (float)f->rows))
+        return false;
+    int column = (int)x, row = (int)y;
+    *cell = (size_t)row * (size_t)f->columns + (size_t)column;
+    *off_centre = v2(x - (float)column - 0.5f, y - (float)row - 0.5f);
+    return true;
+}
+
+bool floor_find(const mesh_floor *f, vec2 at, float z, spot *out) {
+    size_t cell;
+    vec2 off_centre;
+    if (!cell_at(f, at, &cell, &off_centre))
+        return false;
+    float least = INFINITY;
+    for (uint32_t i = f->first_entry[cell]; i < f->first_entry[cell + 1] && least > 0.45f * f->height; i++) {
+        uint32_t polygon = f->entries[i].polygon;
+        float depth = depth_inside(f, polygon, at);
+        if (depth < 0)
+            continue;
+        float ground = floor_height(f, polygon, at);
+        if (fabsf(ground - z) < least) {
+            least = fabsf(ground - z);
+            *out = (spot){depth < f->hair * f->hair ? nudged(f, polygon, at) : at, ground, polygon};
+        }
+    }
+    return least < INFINITY;
+}
+
+static float height_cost(const mesh_floor *f, float low, float high, float z) {
+    return DROP_WEIGHT * maxf(z - high - 0.7f * f->height, 0) +
+           CLIMB_WEIGHT * maxf(low - z - 0.3f * f->height, 0);
+}
+
+static float box_cost(const mesh_floor *f, const box3 *box, vec3 pos) {
+    vec2 nearest = v2(clampf(pos.x, box->low.x, box->high.x), clampf(pos.y, box->low.y, box->high.y));
+    return v2_distance(nearest, v3_ground(pos)) + height_cost(f, box->low.z, box->high.z, pos.z);
+}
+
+static vec2 nearest_in(const mesh_floor *f, uint32_t polygon, vec2 at) {
+    vec2 nearest = at;
+    float least = INFINITY;
+    for (const floor_edge *e = floor_edges(f, polygon), *end = floor_edges_end(f, polygon); e < end; e++) {
+        if (v2_cross(v2_sub(e[1].at, e->at), v2_sub(at, e->at)) >= 0)
+            continue;
+        vec2 on_edge = edge_nearest(e, at), off = v2_sub(on_edge, at);
+        nearest = v2_dot(off, off) < least ? on_edge : nearest;
+        least = minf(least, v2_dot(off, off));
+    }
+    return nearest;
+}
+
+bool floor_nearest(const mesh_floor *f, vec3 pos, spot *out) {
+    vec2 at = v3_ground(pos), best_at = at;
+    if (floor_find(f, at, pos.z - 0.2f * f->height, out) && floor_is_under(f, out->z, pos.z))
+        return true;
+    uint32_t stack[BVH_DEPTH] = {0}, best = NO_ID;
+    float least = INFINITY;
+    for (int depth = 1; depth > 0;) {
+        const bvh_node *nodes = f->tree.nodes.items, *node = &nodes[stack[--depth]];
+        if (box_cost(f, &node->box, pos) >= least)
+            continue;
+        if (node->count == 0) { /* the nearer child comes off the stack first */
+            bool second_nearer =
+                box_cost(f, &nodes[node->first + 1].box, pos) < box_cost(f, &nodes[node->first].box, pos);
+            stack[depth++] = node->first + !second_nearer;
+            stack[depth++] = node->first + second_nearer;
+        }
+        for (uint32_t i = node->first; i < node->first + node->count; i++) {
+            uint32_t polygon = f->tree.order[i];
+            vec2 nearest = nearest_in(f, polygon, at);
+            float cost = v2_distance(nearest, at);
+            if (cost >= least)
+                continue;
+            float ground = floor_height(f, polygon, nearest);
+            cost += height_cost(f, ground, ground, pos.z);
+            if (cost < least) {
+                least = cost;
+                best = polygon;
+                best_at = nearest;
+            }
+        }
+    }
+    bool over = best != NO_ID && best_at.x == at.x && best_at.y == at.y;
+    if (best == NO_ID) /* the position is not a number */
+        *out = floor_spot(f, 0, f->polygons.items[0].centre);
+    else
+        *out = floor_spot(f, best, over ? at : nudged(f, best, best_at));
+    return over;
+}
+
+float floor_room(const mesh_floor *f, vec3 pos) {
+    size_t cell;
+    vec2 off_centre;
+    if (!cell_at(f, v3_ground(pos), &cell, &off_centre))
+        return 0;
+    for (const floor_entry *e = f->entries + f->first_entry[cell]; e < f->entries + f->first_entry[cell + 1];
+         e++)
+        if (e->room > 0 && floor_is_under(f, e->z, pos.z - 0.2f * f->height))
+            return maxf(e->room - v2_length(off_centre) * f->cell, 0);
+    return 0;
+}
+
+/* Each corner is to the left or the right of the line by the same sum in every polygon that has it, so
+ * rounding cannot lose the walk between two polygons. */
+static const floor_edge *way_out(const mesh_floor *f, const floor_ray *ray) {
+    const floor_edge *e = floor_edges(f, ray->polygon), *end = floor_edges_end(f, ray->polygon);
+    vec2 along = v2_sub(ray->to, ray->from);
+    for (bool left = v2_cross(along, v2_sub(e->at, ray->from)) > 0; e < end; e++) {
+        bool next_left = v2_cross(along, v2_sub(e[1].at, ray->from)) > 0;
+        if (next_left > left)
+            return e;
+        left = next_left;
+    }
+    return NULL;
+}
+
+bool ray_step(const mesh_floor *f, floor_ray *ray) {
+    const floor_edge *e = way_out(f, ray);
+    if (!e && ray->moves == 0 && (ray->from.x != ray->to.x || ray->from.y != ray->to.y)) {
+        ray->from = f->polygons.items[ray->polygon].centre; /* a sliver, which rounding has missed */
+        e = way_out(f, ray);
+    }
+    if (!e)
+        return false;
+    vec2 side = v2_sub(e[1].at, e->at);
+    float beyond = v2_cross(v2_sub(ray->to, e->at), side);
+    if (beyond <= 0)
+        return false;
+    if (e->across == NO_ID || ray->moves++ > f->polygons.count) {
+        ray->stopped = v2_distance(edge_nearest(e, ray->to), ray->to) > f->hair;
+        ray->edge = e;
+        return false;
+    }
+    ray->edge = e;
+    ray->polygon = e->across;
+    return true;
+}
+
+bool ray_finish(const mesh_floor *f, floor_ray *ray) {
+    while (ray_step(f, ray))
+        continue;
+    return !ray->stopped;
+}
+
+float ray_share(const floor_ray *ray) {
+    vec2 side = v2_sub(ray->edge[1].at, ray->edge->at);
+    float closing = v2_cross(v2_sub(ray->to, ray->from), side);
+    return closing > 0 ? clampf(v2_cross(v2_sub(ray->edge->at, ray->from), side) / closing, 0, 1) : 0;
+}
+
+bool flood_within(const mesh_floor *f, floor_flood *flood, uint32_t polygon, box3 box, uint32_t most) {
+    flood->stamps = flood->stamps ? flood->stamps : calloc(f->polygons.count, sizeof *flood->stamps);
+    flood->found.count = 0;
+    if (!flood->stamps || !array_push(&flood->found, polygon))
+        return false;
+    flood->stamps[polygon] = ++flood->stamp;
+    for (uint32_t i = 0; i < flood->found.count && flood->found.count <= most; i++) {
+        uint32_t here = flood->found.items[i];
+        for (const floor_edge *e = floor_edges(f, here); e < floor_edges_end(f, here); e++) {
+            box3 edge =
+                box3_with(box3_with(EMPTY_BOX, v3_from(e->at, box.low.z)), v3_from(e[1].at, box.low.z));
+            if (e->across == NO_ID || flood->stamps[e->across] == flood->stamp || !box3_meets(edge, box))
+                continue;
+            flood->stamps[e->across] = flood->stamp;
+            if (!array_push(&flood->found, e->across))
+                return false;
+        }
+    }
+    return true;
+}
+
+void flood_deinit(floor_flood *flood) {
+    array_free(&flood->found);
+    free(flood->stamps);
+}
+
+void floor_deinit(mesh_floor *f) {
+    array_free(&f->polygons);
+    array_free(&f->edges);
+    bvh_deinit(&f->tree);
+    free(f->first_entry);
+    free(f->entries);
+    *f = (mesh_floor){0};
+}

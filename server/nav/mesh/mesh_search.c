@@ -1,0 +1,256 @@
+/* Plans a route on a mesh, in stages that each stop and resume on the step budget: try the straight line,
+ * find the way from corner to corner, for `wander` grow a tree along it, and add points where the ground
+ * bends. */
+#include "nav/boxes.h"
+#include "nav/mesh/cones.h"
+#include "nav/wander.h"
+
+#define WANDER_NOISE \
+    0.6f /* at the default directness, the dearest ground costs this much more than the cheapest */
+#define WANDER_ROOM_RADII 0.25f
+#define SAG_HEIGHTS 0.12f /* how far a leg may run above or below a standing body's centre */
+enum { MOST_SAMPLES = 256 };
+
+typedef enum { STAGE_START, STAGE_CONES, STAGE_TREE, STAGE_DRAPE, STAGE_DONE } stage;
+
+typedef struct {
+    nav_search base;
+    const mesh_space *mesh;
+    nav_query query;
+    stage stage;
+    route_progress result;
+    vec3 ends[2]; /* the start and the goal, moved onto the floor */
+    cone_search cones;
+    route guide, draped;
+    wander_tree tree;
+    uint32_t read; /* how far draping has got */
+    int *steps;    /* for the tree's callbacks */
+} mesh_search;
+
+nav_search *mesh_search_create(const nav_space *space) {
+    mesh_search *s = calloc(1, sizeof *s);
+    if (!s)
+        return NULL;
+    s->mesh = (const mesh_space *)space;
+    s->stage = STAGE_DONE;
+    s->result = ROUTE_UNREACHABLE;
+    return &s->base;
+}
+
+void mesh_search_destroy(nav_search *search) {
+    mesh_search *s = (mesh_search *)search;
+    cones_deinit(&s->cones);
+    wander_deinit(&s->tree);
+    array_free(&s->guide);
+    array_free(&s->draped);
+    free(s);
+}
+
+void mesh_search_begin(nav_search *search, const nav_query *query) {
+    mesh_search *s = (mesh_search *)search;
+    s->query = *query;
+    s->query.directness = clampf(query->directness, 0, 1);
+    s->stage = STAGE_START;
+    s->guide.count = s->draped.count = s->tree.nodes.count = s->read = 0;
+}
+
+static void finish(mesh_search *s, route_progress result) {
+    s->stage = STAGE_DONE;
+    s->result = result;
+}
+
+static spot spot_under(const mesh_search *s, vec3 pos) {
+    spot found;
+    floor_nearest(&s->mesh->floor, pos, &found);
+    return found;
+}
+
+static bool clear_between(const mesh_search *s, spot from, vec3 to) {
+    float radius = s->mesh->floor.radius;
+    if (!mesh_walk(s->mesh, from, to, s->steps))
+        return false;
+    overlay_cursor near =
+        overlay_near(s->query.overlay, OBSTACLE_BLOCKS | OBSTACLE_AVOID, from.at, v3_ground(to), radius);
+    for (const nav_obstacle *o; (o = overlay_next(&near));)
+        if (mesh_touches(s->mesh, o, from, v3_ground(to), radius, NULL))
+            return false;
+    return true;
+}
+
+static void start(mesh_search *s) {
+    const mesh_floor *f = &s->mesh->floor;
+    const vec3 asked[] = {s->query.from, s->query.to};
+    spot spots[2];
+    for (int i = 0; i < 2; i++) {
+        bool over = floor_nearest(f, asked[i], &spots[i]);
+        s->ends[i] = v3_from(over ? v3_ground(asked[i]) : spots[i].at, spot_centre(f, spots[i]).z);
+    }
+    *s->steps -= 2;
+    cone_query query = {spots[0], spots[1], s->query.overlay, WANDER_NOISE * 2 * (1 - s->query.directness),
+                        s->query.seed};
+    if (!mesh_connects(s->mesh, spots[0].polygon, spots[1].polygon)) {
+        finish(s, ROUTE_UNREACHABLE);
+    } else if (!s->mesh->teleports && clear_between(s, spots[0], s->ends[1])) {
+        s->stage = STAGE_DRAPE;
+        for (int i = 0; i < 2; i++)
+            if (!array_push(&s->guide, (route_step){s->ends[i], CROSS_WALK, NO_LINK}))
+                finish(s, ROUTE_NO_MEMORY);
+    } else {
+        s->stage = STAGE_CONES;
+        if (!cones_begin(&s->cones, s->mesh, &query))
+            finish(s, ROUTE_NO_MEMORY);
+    }
+}
+
+/* A goal in or against a blocking obstacle, such as a closed door, means the place where the body first meets
+ * it. */
+static void stop_short(mesh_search *s) {
+    const mesh_floor *f = &s->mesh->floor;
+    route_step *steps = s->guide.items;
+    spot goal = s->cones.query.to;
+    overlay_cursor near = overlay_near(s->query.overlay, OBSTACLE_BLOCKS, goal.at, goal.at, f->radius);
+    for (const nav_obstacle *o; (o = overlay_next(&near));) {
+        ground_box box = box_on_ground(o->low, o->high);
+        if (!mesh_touches(s->mesh, o, goal, goal.at, f->radius, NULL) ||
+            box_holds(box, v3_ground(steps->pos)))
+            continue;
+        for (uint32_t i = box_holds(box, goal.at) ? 1 : s->guide.count - 1; i < s->guide.count; i++) {
+            spot from = spot_under(s, steps[i - 1].pos);
+            vec2 along = v2_sub(v3_ground(steps[i].pos), from.at);
+            float enter = 0, leave = 1;
+            if (steps[i].link != NO_LINK ||
+                !mesh_touches(s->mesh, o, from, v3_ground(steps[i].pos), f->radius, NULL))
+                continue;
+            box_clip(box_grown(box, 1.02f * f->radius), from.at, along, &enter, &leave);
+            floor_ray ray = ray_begin(from, v2_mad(from.at, along, minf(enter, 1)));
+            ray_finish(f, &ray);
+            steps[i].pos = spot_centre(f, floor_spot(f, ray.polygon, ray.to));
+            s->guide.count = i + 1;
+        }
+    }
+}
+
+static bool tree_settle(void *context, vec3 *pos) {
+    const mesh_space *m = ((const mesh_search *)context)->mesh;
+    spot found;
+    if (!floor_find(&m->floor, v3_ground(*pos), pos->z - m->floor.height / 2, &found))
+        return false;
+    *pos = spot_centre(&m->floor, found);
+    return floor_room(&m->floor, *pos) > m->margin + WANDER_ROOM_RADII * m->floor.radius;
+}
+
+static bool tree_sees(void *context, vec3 from, vec3 to) {
+    return clear_between(context, spot_under(context, from), to);
+}
+
+static void search_cones(mesh_search *s) {
+    route_progress progress = cones_advance(&s->cones, s->steps, &s->guide);
+    if (progress != ROUTE_FOUND) {
+        if (progress != ROUTE_SEARCHING)
+            finish(s, progress);
+        return;
+    }
+    s->guide.items[0].pos = s->ends[0];
+    s->guide.items[s->guide.count - 1].pos = s->ends[1];
+    stop_short(s);
+    wander_options options = {.context = s,
+                              .settle = tree_settle,
+                              .sees = tree_sees,
+                              .radius = s->mesh->floor.radius,
+                              .directness = s->query.directness,
+                              .seed = s->query.seed};
+    s->stage = s->query.directness < 1 ? STAGE_TREE : STAGE_DRAPE;
+    if (s->stage == STAGE_TREE && !wander_begin(&s->tree, &s->guide, &options))
+        finish(s, ROUTE_NO_MEMORY);
+}
+
+/* Adds the samples between two that a straight leg would miss by too much (Douglas and Peucker). */
+static bool add_bends(mesh_search *s, const vec3 *first, const vec3 *last) {
+    const vec3 *worst = NULL;
+    float length = v2_distance(v3_ground(*first), v3_ground(*last)),
+          most = SAG_HEIGHTS * s->mesh->floor.height;
+    for (const vec3 *p = first + 1; p < last; p++) {
+        float gone = v2_distance(v3_ground(*first), v3_ground(*p));
+        if (gone < s->mesh->floor.radius || length - gone < s->mesh->floor.radius)
+            continue;
+        float miss = fabsf(p->z - lerpf(first->z, last->z, gone / length));
+        worst = miss > most ? p : worst;
+        most = maxf(miss, most);
+    }
+    return !worst ||
+           (add_bends(s, first, worst) && array_push(&s->draped, (route_step){*worst, CROSS_WALK, NO_LINK}) &&
+            add_bends(s, worst, last));
+}
+
+/* A leg is straight from above, but may go up a ramp and along a bridge. Its ground is sampled at each edge,
+ * and every few radii on polygons that are not level. */
+static bool drape_leg(mesh_search *s, vec3 from, vec3 to) {
+    const mesh_floor *f = &s->mesh->floor;
+    vec3 samples[MOST_SAMPLES] = {from};
+    uint32_t count = 1;
+    floor_ray ray = ray_begin(spot_under(s, from), v3_ground(to));
+    vec2 along = v2_sub(ray.to, ray.from);
+    float spacing = maxf(3 * f->radius / maxf(v2_length(along), f->radius), 2.f / MOST_SAMPLES), share = 0;
+    for (bool more = true; more;) {
+        uint32_t polygon = ray.polygon;
+        more = ray_step(f, &ray);
+        float end = more ? maxf(ray_share(&ray), share) : 1;
+        bool level_ground =
+            f->polygons.items[polygon].high - f->polygons.items[polygon].low < SAG_HEIGHTS * f->height;
+        while (share < end && !ray.stopped) {
+            share = level_ground ? end : minf(share + spacing, end);
+            vec2 at = v2_mad(ray.from, along, share);
+            /* Half of the samples are held back for the rest of the leg. */
+            if (share < 1 && (float)count < (1 + share) * (MOST_SAMPLES - 2) / 2)
+                samples[count++] = v3_from(at, floor_height(f, polygon, at) + f->height / 2);
+        }
+    }
+    samples[count] = to;
+    *s->steps -= 1 + (int)count / 4;
+    return add_bends(s, samples, samples + count);
+}
+
+static void drape(mesh_search *s) {
+    const route *path = s->tree.nodes.count ? &s->tree.path : &s->guide;
+    for (; s->read < path->count; s->read++) {
+        if (*s->steps <= 0)
+            return;
+        const route_step *step = &path->items[s->read];
+        bool on_foot = s->read > 0 && step->link == NO_LINK;
+        if ((on_foot && !drape_leg(s, step[-1].pos, step->pos)) || !array_push(&s->draped, *step)) {
+            finish(s, ROUTE_NO_MEMORY);
+            return;
+        }
+    }
+    finish(s, ROUTE_FOUND);
+}
+
+route_progress mesh_search_advance(nav_search *search, int *steps, route *out) {
+    mesh_search *s = (mesh_search *)search;
+    s->steps = steps;
+    if (s->stage == STAGE_START && *steps > 0)
+        start(s);
+    if (s->stage == STAGE_CONES)
+        search_cones(s);
+    if (s->stage == STAGE_TREE) {
+        route_progress progress = wander_advance(&s->tree, steps);
+        if (progress == ROUTE_FOUND)
+            s->stage = STAGE_DRAPE;
+        else if (progress != ROUTE_SEARCHING)
+            finish(s, progress);
+    }
+    if (s->stage == STAGE_DRAPE)
+        drape(s);
+    if (s->stage != STAGE_DONE || s->result != ROUTE_FOUND)
+        return s->stage == STAGE_DONE ? s->result : ROUTE_SEARCHING;
+    if (!array_reserve(out, s->draped.count))
+        return ROUTE_NO_MEMORY;
+    memcpy(out->items, s->draped.items, s->draped.count * sizeof *out->items);
+    out->count = s->draped.count;
+    return ROUTE_FOUND;
+}
+
+void mesh_search_tree(const nav_search *search, void (*edge)(void *context, vec3 from, vec3 to),
+                      void *context) {
+    wander_edges(&((const mesh_search *)search)->tree, edge, context);
+}

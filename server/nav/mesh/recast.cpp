@@ -1,0 +1,97 @@
+/* Recast's usual pipeline for one tile. Recast has y up, so y and z change places on the way in and out. */
+#include "nav/mesh/recast.h"
+
+#include <Recast.h>
+
+#include <memory>
+
+namespace {
+
+constexpr int MOST_CORNERS = 6;
+constexpr int MOST_FACES = 255;     // Recast's own limit for one polygon
+constexpr float WALL_ERROR = 1.05f; // in voxels; just over 1 turns a staircase of voxels into a straight wall
+constexpr int LONGEST_WALL_RADII = 24;
+constexpr int MERGED_REGION_RADII = 12;
+constexpr float SAMPLE_RADII = 2.5f; // how closely the ground under a polygon is measured
+
+template <typename T> std::unique_ptr<T, void (*)(T *)> owned(T *thing, void (*release)(T *)) {
+    return {thing, release};
+}
+
+bool voxelise(rcContext &context, const recast_tile &tile, const recast_triangles &triangles,
+              rcCompactHeightfield &compact) {
+    int width = tile.side + 2 * tile.border;
+    const float low[3] = {(tile.column - tile.border) * tile.cell, 0, (tile.row - tile.border) * tile.cell};
+    const float high[3] = {low[0] + width * tile.cell, tile.top - tile.origin[2], low[2] + width * tile.cell};
+    auto field = owned(rcAllocHeightfield(), rcFreeHeightField);
+    if (!field || !rcCreateHeightfield(&context, *field, width, width, low, high, tile.cell, tile.layer))
+        return false;
+    const float *point = triangles.points;
+    for (int i = 0; i < triangles.count; i++) {
+        float corners[3][3];
+        for (float *corner : corners) {
+            corner[0] = point[0] - tile.origin[0];
+            corner[1] = point[2] - tile.origin[2];
+            corner[2] = point[1] - tile.origin[1];
+            point += 3;
+        }
+        if (!rcRasterizeTriangle(&context, corners[0], corners[1], corners[2],
+                                 triangles.walkable[i] ? RC_WALKABLE_AREA : RC_NULL_AREA, *field, tile.step))
+            return false;
+    }
+    rcFilterLowHangingWalkableObstacles(&context, tile.step, *field);
+    rcFilterLedgeSpans(&context, tile.height, tile.step, *field);
+    rcFilterWalkableLowHeightSpans(&context, tile.height, *field);
+    return rcBuildCompactHeightfield(&context, tile.height, tile.step, *field, compact);
+}
+
+bool hand_over(const recast_tile &tile, const rcPolyMesh &mesh, const rcPolyMeshDetail &detail, int index,
+               recast_output *output, void *context) {
+    float corners[MOST_CORNERS][3], faces[3 * MOST_FACES][3];
+    const unsigned short *polygon = mesh.polys + 2 * MOST_CORNERS * index;
+    int count = 0;
+    for (; count < MOST_CORNERS && polygon[count] != RC_MESH_NULL_IDX; count++) {
+        // Counted from the level's origin, so that two tiles give the very same point.
+        const unsigned short *voxel = mesh.verts + 3 * polygon[count];
+        corners[count][0] = tile.origin[0] + (tile.column + voxel[0]) * tile.cell;
+        corners[count][1] = tile.origin[1] + (tile.row + voxel[2]) * tile.cell;
+        corners[count][2] = tile.origin[2] + voxel[1] * tile.layer;
+    }
+    const unsigned int *part = detail.meshes + 4 * index;
+    int face_count = rcMin(static_cast<int>(part[3]), MOST_FACES);
+    for (int i = 0; i < 3 * face_count; i++) {
+        const float *vertex = detail.verts + 3 * (part[0] + detail.tris[4 * (part[2] + i / 3) + i % 3]);
+        faces[i][0] = tile.origin[0] + vertex[0];
+        faces[i][1] = tile.origin[1] + vertex[2];
+        faces[i][2] =
+            tile.origin[2] + vertex[1] - 1.5f * tile.layer; // Recast rounds up, and then adds a layer
+    }
+    return output(context, corners[0], count, faces[0], face_count);
+}
+
+} // namespace
+
+bool recast_bake_tile(const recast_tile *tile, const recast_triangles *triangles, recast_output *output,
+                      void *context) {
+    rcContext quiet(false);
+    auto compact = owned(rcAllocCompactHeightfield(), rcFreeCompactHeightfield);
+    auto contours = owned(rcAllocContourSet(), rcFreeContourSet);
+    auto mesh = owned(rcAllocPolyMesh(), rcFreePolyMesh);
+    auto detail = owned(rcAllocPolyMeshDetail(), rcFreePolyMeshDetail);
+    if (!compact || !contours || !mesh || !detail || !voxelise(quiet, *tile, *triangles, *compact))
+        return false;
+    if (compact->spanCount == 0)
+        return true;
+    int radius = tile->radius, merged = MERGED_REGION_RADII * radius;
+    bool baked = rcErodeWalkableArea(&quiet, radius, *compact) && rcBuildDistanceField(&quiet, *compact) &&
+                 rcBuildRegions(&quiet, *compact, tile->border, radius * radius, merged * merged) &&
+                 rcBuildContours(&quiet, *compact, WALL_ERROR, LONGEST_WALL_RADII * radius, *contours);
+    if (!baked || contours->nconts == 0)
+        return baked;
+    baked = rcBuildPolyMesh(&quiet, *contours, MOST_CORNERS, *mesh) &&
+            rcBuildPolyMeshDetail(&quiet, *mesh, *compact, SAMPLE_RADII * radius * tile->cell,
+                                  tile->height * tile->layer / 16, *detail);
+    for (int i = 0; baked && i < mesh->npolys; i++)
+        baked = hand_over(*tile, *mesh, *detail, i, output, context);
+    return baked;
+}
