@@ -212,19 +212,22 @@ static bool describe_zones(zoning *z, const uint32_t *zone_of_piece, uint32_t co
             i < l->zones.count ? l->zones.items[i].pos : v3(0, 0, 0); /* a named zone may have no floor */
         zones[i] = (nav_zone){i < l->zones.count ? l->zones.items[i].name : NULL, pos, pos, pos};
     }
-    for (uint32_t at = 0; at < (uint32_t)z->width * (uint32_t)z->height; at++) {
-        if (z->labels[at] == NO_ID)
-            continue;
-        uint32_t zone = z->labels[at] = zone_of_piece[z->labels[at]];
-        vec3 place = place_at(z, at),
-             half = v3((float)z->sites->pitch[0] / 2, (float)z->sites->pitch[1] / 2, 0);
-        if (middles[zone].count == 0)
-            zones[zone].low = zones[zone].high = place;
-        extend(&zones[zone].low, &zones[zone].high, v3_sub(place, half));
-        extend(&zones[zone].low, &zones[zone].high, v3_add(place, half));
-        middles[zone] =
-            (middle){middles[zone].x + place.x, middles[zone].y + place.y, middles[zone].count + 1, INFINITY};
-    }
+    for (int y = 1; y < z->height - 1; y++)
+        for (int x = 1; x < z->width - 1; x++) {
+            site here = {(uint16_t)x, (uint16_t)y};
+            uint32_t *label = &z->labels[index_of(z, here)];
+            if (*label == NO_ID)
+                continue;
+            uint32_t zone = *label = zone_of_piece[*label];
+            vec3 place = v3_from(lattice_place(z->sites, here), 0),
+                 half = v3((float)z->sites->pitch[0] / 2, (float)z->sites->pitch[1] / 2, 0);
+            if (middles[zone].count == 0)
+                zones[zone].low = zones[zone].high = place;
+            extend(&zones[zone].low, &zones[zone].high, v3_sub(place, half));
+            extend(&zones[zone].low, &zones[zone].high, v3_add(place, half));
+            middles[zone] = (middle){middles[zone].x + place.x, middles[zone].y + place.y,
+                                     middles[zone].count + 1, INFINITY};
+        }
     choose_centres(z, zones, middles);
     free(middles);
     return true;

@@ -20,6 +20,13 @@ static inline bool heap_push(heap *h, float cost, uint32_t number) {
     return true;
 }
 
+static inline float heap_least(const heap *h) {
+    uint32_t bits = (uint32_t)(h->items[0] >> 32);
+    float cost;
+    memcpy(&cost, &bits, sizeof cost);
+    return cost;
+}
+
 /* Sinks the hole to the bottom and lets the last item rise from there, which mispredicts fewer branches. */
 static inline uint32_t heap_pop(heap *h) {
     uint64_t *items = h->items, top = items[0], last = items[--h->count];

@@ -14,7 +14,7 @@ void hub_search_deinit(hub_search *search) {
 
 typedef struct {
     uint32_t moves, length;
-    uint32_t entries[2]; /* the best hub's, in the table and in the other label */
+    uint32_t steps[2]; /* toward the best hub, in the table and in the other label */
 } meeting;
 
 static meeting meet_label(const hub_table *table, const hub_labels *labels, uint32_t label) {
@@ -27,8 +27,9 @@ static meeting meet_label(const hub_table *table, const hub_labels *labels, uint
         best = offered < best ? offered : best;
         moves = slot->moves + entries[i].moves < moves ? slot->moves + entries[i].moves : moves;
     }
-    uint32_t entry = (uint32_t)best;
-    return (meeting){moves, (uint32_t)(best >> 32), {table->slots[entries[entry].hub].entry, entry}};
+    uint32_t entry = (uint32_t)best; /* 0 if they share no hub */
+    return (meeting){
+        moves, (uint32_t)(best >> 32), {table->slots[entries[entry].hub].step, entries[entry].step}};
 }
 
 static meeting meet_tables(const hub_table *a, const hub_table *b) {
@@ -37,7 +38,7 @@ static meeting meet_tables(const hub_table *a, const hub_table *b) {
         const hub_slot *here = &a->slots[b->listed[i]], *there = &b->slots[b->listed[i]];
         best.moves = here->moves + there->moves < best.moves ? here->moves + there->moves : best.moves;
         if (here->length + there->length < best.length)
-            best = (meeting){best.moves, here->length + there->length, {here->entry, there->entry}};
+            best = (meeting){best.moves, here->length + there->length, {here->step, there->step}};
     }
     return best;
 }
@@ -46,7 +47,7 @@ static uint32_t anchor_label(const hub_labels *labels, site s) {
     return labels->graph->count + hub_block(labels, s);
 }
 
-/* Adds the corners from one entry up to its hub, and from there down to the other. */
+/* Adds the corners from one step up to its hub, and from there down to the other. */
 static bool add_corners(const hub_labels *labels, uint32_t from, uint32_t to, draft *out) {
     const corner_graph *graph = labels->graph;
     uint32_t turned = 0;
@@ -54,7 +55,7 @@ static bool add_corners(const hub_labels *labels, uint32_t from, uint32_t to, dr
         turned = out->steps.count;
         for (uint32_t at = half ? to : from; at != NO_ID; at = labels->steps.items[at].next) {
             hub_step step = labels->steps.items[at];
-            if (step.corner == NO_ID || (half && step.next == NO_ID))
+            if (half && step.next == NO_ID)
                 continue;
 
             if (!draft_add(out, corner_turn(graph, step.corner), graph->sides[step.corner]))
@@ -90,9 +91,9 @@ static bool take_detour(const hub_search *s, const hub_labels *labels, const hub
             before.length >= HUB_FAR || after.length >= HUB_FAR)
             continue;
         out->steps.count = out->sides.count = 1;
-        return add_corners(labels, before.entries[0], before.entries[1], out) &&
+        return add_corners(labels, before.steps[0], before.steps[1], out) &&
                draft_add(out, lattice_place(sites, labels->anchors[hub_block(labels, through)]), 0) &&
-               add_corners(labels, after.entries[1], after.entries[0], out);
+               add_corners(labels, after.steps[1], after.steps[0], out);
     }
     return true;
 }
@@ -129,7 +130,7 @@ route_progress hub_search_find(hub_search *s, const hub_labels *labels, const hu
     s->moves = best.moves;
     s->length = (float)best.length / labels->per_unit;
     bool ok = draft_add(out, query->ends[0].pos, 0) &&
-              add_corners(labels, best.entries[0], best.entries[1], out) &&
+              add_corners(labels, best.steps[0], best.steps[1], out) &&
               (query->detour == 0 || take_detour(s, labels, query, steps, out));
     /* An exact end's corners are in sight of its site. */
     vec2 start = lattice_place(sites, query->ends[0].site), goal = lattice_place(sites, query->ends[1].site);

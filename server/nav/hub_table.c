@@ -32,9 +32,9 @@ uint32_t hub_table_add(hub_table *table, const hub_labels *labels, uint32_t labe
         hub_entry entry = entries[i];
         hub_slot slot = slots[entry.hub];
         listed[count] = entry.hub;
-        count += slot.entry == NO_ID;
-        uint64_t known = (uint64_t)slot.length << 32 | slot.entry,
-                 offered = (uint64_t)(entry.length + length) << 32 | i;
+        count += slot.step == NO_ID;
+        uint64_t known = (uint64_t)slot.length << 32 | slot.step,
+                 offered = (uint64_t)(entry.length + length) << 32 | entry.step;
         known = offered < known ? offered : known;
         slots[entry.hub] = (hub_slot){entry.moves + moves < slot.moves ? entry.moves + moves : slot.moves,
                                       (uint32_t)(known >> 32), (uint32_t)known};

@@ -2,32 +2,35 @@
  * Labels stay short if busy corners come first, so the next hub is the busiest by the searches so far. */
 #include "nav/hubs.h"
 
-#include "nav/heap.h"
+#include "nav/buckets.h"
 
 /* Work is counted in label entries and links looked at. */
-enum { MOST_CORNERS = 16000, WORK_PER_SITE = 130, LEAST_WORK = 1000000, MOST_WORK = 40000000, RAY_WORK = 20 };
-enum { MOST_BLOCKS = 5000, LEAST_BLOCK_SHIFT = 3 };
-enum { GROUP = 64, UNKNOWN = -1 };
+enum { MOST_CORNERS = 24000, WORK_PER_SITE = 250, LEAST_WORK = 1000000, MOST_WORK = 40000000, RAY_WORK = 20 };
+enum { MOST_BLOCKS = 5000, FEW_CORNERS = 500 };
+enum { USUAL_LABEL = 32, GROUP = 64, UNKNOWN = -1 };
 /* 99 / 70 is very nearly the square root of two. */
-enum { UNITS_PER_PITCH = 70 };
+enum { UNITS_PER_PITCH = 70, UNITS_PER_STEP = 64 };
 
 typedef struct {
-    hub_entry entry;
-    uint32_t toward, toward_entry; /* the next corner, and this hub's place in its label */
+    uint32_t hub, moves;
 } draft_entry;
 
 typedef ARRAY(draft_entry) draft_label;
 
 typedef struct {
+    uint32_t to, moves, length;
+} measured_link;
+
+typedef struct {
     uint32_t length, parent;
-    uint32_t descendants;
+    uint32_t descendants, step;
 } corner_state;
 
 typedef struct {
     hub_labels *out;
     const corner_graph *graph;
-    uint32_t *roots;  /* each hub's corner */
-    hub_entry *links; /* the graph's, with `hub` for the corner */
+    uint32_t *roots; /* each hub's corner */
+    measured_link *links;
     vec2 *turns;
     draft_label *labels;
     corner_state *states;
@@ -36,7 +39,8 @@ typedef struct {
     uint32_t *offers;               /* room for one corner's links */
     uint32_t *root_distances;       /* by hub */
     ARRAY(uint32_t) touched, labelled;
-    heap open;
+    ARRAY(uint32_t) lengths; /* for each step */
+    bucket_queue open;
     int64_t work_left;
 } labeller;
 
@@ -48,8 +52,7 @@ static void set_rating(labeller *b, uint32_t number, float rating) {
 static bool is_served(labeller *b, uint32_t number, uint32_t distance) {
     const draft_label *label = &b->labels[number];
     uint32_t left = label->count;
-    while (left && b->root_distances[label->items[left - 1].entry.hub] + label->items[left - 1].entry.moves >
-                       distance)
+    while (left && b->root_distances[label->items[left - 1].hub] + label->items[left - 1].moves > distance)
         left--;
     b->work_left -= label->count - left + 1;
     return left;
@@ -59,25 +62,24 @@ static bool is_served(labeller *b, uint32_t number, uint32_t distance) {
 static bool add_entry(labeller *b, uint32_t hub, uint32_t number, uint32_t distance) {
     const lattice *sites = b->graph->lattice;
     corner_state *state = &b->states[number];
-    draft_entry entry = {{hub, distance, state->length}, state->parent, 0};
-    if (entry.toward != NO_ID)
-        entry.toward_entry = b->labels[entry.toward].count - 1;
-    const draft_entry *parent =
-        entry.toward == NO_ID ? NULL : &b->labels[entry.toward].items[entry.toward_entry];
-    if (parent && parent->toward != NO_ID) {
-        vec2 here = b->turns[number], turn = b->turns[entry.toward], after = b->turns[parent->toward];
+    hub_step step = {number, state->parent == NO_ID ? NO_ID : b->states[state->parent].step};
+    uint32_t beyond = step.next == NO_ID ? NO_ID : b->out->steps.items[step.next].next;
+    if (beyond != NO_ID) {
+        vec2 here = b->turns[number], turn = b->turns[state->parent],
+             after = b->turns[b->out->steps.items[beyond].corner];
         vec2 in = v2_sub(turn, here), out = v2_sub(after, turn);
         if (v2_cross(in, out) == 0 ||
-            (!corner_wrapped(b->graph->sides[entry.toward], in, out) &&
+            (!corner_wrapped(b->graph->sides[state->parent], in, out) &&
              (b->work_left -= RAY_WORK, walls_clear(sites->walls, here, after, sites->radius)))) {
             float saved = v2_length(in) + v2_length(out) - v2_distance(here, after);
-            entry.entry.length = state->length -=
-                (uint32_t)clampf(saved * b->out->per_unit, 0, (float)state->length);
-            entry.toward = parent->toward;
-            entry.toward_entry = parent->toward_entry;
+            state->length -= (uint32_t)clampf(saved * b->out->per_unit, 0, (float)state->length);
+            step.next = beyond;
         }
     }
-    return array_push(&b->labels[number], entry) && array_push(&b->labelled, number);
+    state->step = b->out->steps.count;
+    return array_reserve(&b->labels[number], USUAL_LABEL) &&
+           array_push(&b->labels[number], (draft_entry){hub, distance}) && array_push(&b->out->steps, step) &&
+           array_push(&b->lengths, state->length) && array_push(&b->labelled, number);
 }
 
 /* Of two routes with as many moves, the one that is shorter at any angle wins. */
@@ -86,7 +88,7 @@ static bool offer(labeller *b, uint32_t number, uint32_t distance, uint32_t leng
     if (distance > limit || (distance == limit && length >= b->states[number].length))
         return true;
     if ((limit == HUB_FAR && !array_push(&b->touched, number)) ||
-        (distance < limit && !heap_push(&b->open, (float)distance, number)))
+        (distance < limit && !buckets_push(&b->open, distance / UNITS_PER_STEP, number)))
         return false;
     if (distance >= HUB_FAR / 4) /* the sum of several must stay below it */
         b->work_left = 0;
@@ -101,12 +103,12 @@ static bool offer_links(labeller *b, uint32_t number, uint32_t distance) {
              count = 0;
     for (uint32_t i = first; i < end; i++) {
         b->offers[count] = i;
-        count += distance + b->links[i].moves <= b->limits[b->links[i].hub];
+        count += distance + b->links[i].moves <= b->limits[b->links[i].to];
     }
     b->work_left -= end - first;
     for (uint32_t i = 0; i < count; i++) {
-        hub_entry link = b->links[b->offers[i]];
-        if (!offer(b, link.hub, distance + link.moves, b->states[number].length + link.length, number))
+        measured_link link = b->links[b->offers[i]];
+        if (!offer(b, link.to, distance + link.moves, b->states[number].length + link.length, number))
             return false;
     }
     return true;
@@ -114,7 +116,7 @@ static bool offer_links(labeller *b, uint32_t number, uint32_t distance) {
 
 static void spread_label(labeller *b, uint32_t root, bool clear) {
     for (uint32_t i = 0; i < b->labels[root].count; i++) {
-        hub_entry entry = b->labels[root].items[i].entry;
+        draft_entry entry = b->labels[root].items[i];
         b->root_distances[entry.hub] = clear ? HUB_FAR : entry.moves;
     }
 }
@@ -125,8 +127,8 @@ static bool search_from(labeller *b, uint32_t hub, uint32_t root) {
     spread_label(b, root, false);
     if (!offer(b, root, 0, 0, NO_ID))
         return false;
-    while (b->open.count) {
-        uint32_t number = heap_pop(&b->open), distance = b->limits[number];
+    for (uint32_t number; buckets_pop(&b->open, &number);) {
+        uint32_t distance = b->limits[number];
         b->limits[number] = 0;
         if ((distance || number == root) && !is_served(b, number, distance) &&
             !(add_entry(b, hub, number, distance) && offer_links(b, number, distance)))
@@ -183,7 +185,7 @@ static bool label_corners(labeller *b) {
         b->turns[i] = corner_turn(graph, i);
         for (uint32_t j = graph->corners[i].first_link; j < graph->corners[i + 1].first_link; j++) {
             corner_link link = graph->links[j];
-            b->links[j] = (hub_entry){
+            b->links[j] = (measured_link){
                 link.corner, hub_moves(b->out, graph->corners[i].site, graph->corners[link.corner].site),
                 (uint32_t)(link.distance * b->out->per_unit)};
         }
@@ -199,23 +201,22 @@ static bool label_corners(labeller *b) {
     return true;
 }
 
-static bool pack(hub_labels *out, const labeller *b, uint32_t blocks) {
-    uint32_t count = b->graph->count;
-    if (!(out->first = calloc((size_t)count + blocks + 1, sizeof *out->first)))
+static bool pack(hub_labels *out, labeller *b, uint32_t blocks) {
+    uint32_t count = b->graph->count, entries = out->steps.count;
+    if (!(out->first = calloc((size_t)count + blocks + 1, sizeof *out->first)) ||
+        !array_reserve(&out->entries, entries + (size_t)entries * blocks / (count + 1)))
         return false;
-    for (uint32_t i = 0; i < count; i++)
+    for (uint32_t i = 0; i < count; i++) {
         out->first[i + 1] = out->first[i] + b->labels[i].count;
-    size_t expected = out->first[count] + (size_t)out->first[count] * blocks / (count + 1);
-    if (!array_reserve(&out->entries, expected) || !array_reserve(&out->steps, expected))
-        return false;
-    for (uint32_t i = 0; i < count; i++)
-        for (uint32_t j = 0; j < b->labels[i].count; j++) {
-            const draft_entry *draft = &b->labels[i].items[j];
-            hub_step step = {i, draft->toward == NO_ID ? NO_ID
-                                                       : out->first[draft->toward] + draft->toward_entry};
-            if (!array_push(&out->entries, draft->entry) || !array_push(&out->steps, step))
-                return false;
-        }
+        b->labels[i].count = 0;
+    }
+    for (uint32_t step = 0; step < entries; step++) { /* in the order that the labels grew */
+        uint32_t number = out->steps.items[step].corner, at = b->labels[number].count++;
+        draft_entry draft = b->labels[number].items[at];
+        out->entries.items[out->first[number] + at] =
+            (hub_entry){draft.hub, draft.moves, b->lengths.items[step], step};
+    }
+    out->entries.count = entries;
     return true;
 }
 
@@ -264,8 +265,7 @@ static bool label_anchors(hub_labels *out, const labeller *b, uint32_t blocks) {
         for (uint32_t i = 0; ok && i < table.count; i++) {
             hub_slot slot = table.slots[table.listed[i]];
             ok = is_dominated(b, &table, table.listed[i]) ||
-                 (array_push(&out->entries, (hub_entry){table.listed[i], slot.moves, slot.length}) &&
-                  array_push(&out->steps, (hub_step){NO_ID, slot.entry}));
+                 array_push(&out->entries, (hub_entry){table.listed[i], slot.moves, slot.length, slot.step});
         }
         out->first[b->graph->count + block + 1] = out->entries.count;
         hub_table_clear(&table);
@@ -286,7 +286,9 @@ static uint32_t lay_out(hub_labels *labels) {
     labels->move_costs[0] = (uint32_t)lround(across);
     labels->move_costs[1] = (uint32_t)lround(down);
     labels->move_costs[2] = (uint32_t)lround(sqrt(across * across + down * down));
-    for (labels->block_shift = LEAST_BLOCK_SHIFT;; labels->block_shift++) {
+    /* Smaller blocks spare more searches their exact ends, but each block costs more the more corners there
+     * are. */
+    for (labels->block_shift = labels->graph->count < FEW_CORNERS ? 2 : 3;; labels->block_shift++) {
         labels->blocks_across = (sites->free.width >> labels->block_shift) + 1;
         int blocks = labels->blocks_across * ((sites->free.height >> labels->block_shift) + 1);
         if (blocks <= MOST_BLOCKS)
@@ -320,11 +322,14 @@ bool hub_labels_init(hub_labels *labels, const corner_graph *graph) {
               (b.work_left <= 0 || (pack(labels, &b, blocks) && label_anchors(labels, &b, blocks)));
     for (uint32_t i = 0; b.labels && i < graph->count; i++)
         array_free(&b.labels[i]);
-    void *owned[] = {b.roots,         b.links,          b.turns,     b.labels,        b.states,
-                     b.limits,        b.offers,         b.ratings,   b.group_ratings, b.root_distances,
-                     b.touched.items, b.labelled.items, b.open.items};
+    buckets_free(&b.open);
+    void *owned[] = {b.roots,         b.links,          b.turns,        b.labels,        b.states,
+                     b.limits,        b.offers,         b.ratings,      b.group_ratings, b.root_distances,
+                     b.touched.items, b.labelled.items, b.lengths.items};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
+    if (!labels->first)
+        array_free(&labels->steps);
     return ok;
 }
 

@@ -15,11 +15,12 @@ typedef struct {
     uint32_t
         moves; /* the length of the shortest eight-way route, which has many ties and so makes short labels */
     uint32_t length; /* the length of one such route at any angle */
+    uint32_t step;   /* where that route starts */
 } hub_entry;
 
 typedef struct {
-    uint32_t corner; /* whose entry this is, or NO_ID for an anchor's */
-    uint32_t next;   /* the entry of a corner in sight on the way to the hub, or NO_ID at the hub */
+    uint32_t corner;
+    uint32_t next; /* the step at the next turn on the way to the hub, or NO_ID at the hub */
 } hub_step;
 
 typedef struct {
@@ -27,8 +28,8 @@ typedef struct {
     uint32_t
         *first; /* the first entry of each corner, then of each block, then the end; NULL with no labels */
     ARRAY(hub_entry) entries;
-    ARRAY(hub_step) steps; /* for each entry */
-    site *anchors;         /* for each block */
+    ARRAY(hub_step) steps;
+    site *anchors; /* for each block */
     int block_shift, blocks_across;
     float per_unit;         /* distances are whole numbers: this many to one of the game's units */
     uint32_t move_costs[3]; /* across, down and diagonal */
@@ -53,7 +54,7 @@ static inline uint32_t hub_block(const hub_labels *labels, site s) {
 
 /* What one place knows of each hub, gathered from one label or several. */
 typedef struct {
-    uint32_t moves, length, entry;
+    uint32_t moves, length, step;
 } hub_slot;
 
 typedef struct {
