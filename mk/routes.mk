@@ -6,3 +6,7 @@ $(BUILD)/lint/tests/bench/ompl_peer.cpp.ok: LINT_FLAGS += $(OMPL_FLAGS)
 BENCHES += $(BUILD)/bench-routes
 $(BUILD)/bench-routes: $(patsubst %,$(BUILD)/obj/tests/bench/%.o,routes.c detour_grid.cpp detour_peer.cpp ompl_peer.cpp) $(SUPPORT) $(CORE)
 	@$(LINK) -lompl
+
+BENCHES += $(BUILD)/bench-space
+$(BUILD)/bench-space: $(BUILD)/obj/tests/bench/space.c.o $(SUPPORT) $(CORE)
+	@$(LINK)

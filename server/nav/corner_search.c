@@ -12,6 +12,9 @@ enum { START, GOAL };
 #define AVOID_COST 24
 /* Routes turn this many radii from an obstacle. */
 #define OBSTACLE_MARGIN 1.02f
+/* The tangent of 22.5 degrees: two such turns round a corner are those of an octagon. */
+#define BEVEL 0.4143f
+enum { MOST_TURNS = 8 };
 
 static uint32_t spot_node(const corner_search *s, uint32_t spot) {
     return s->grid->graph.count + spot;
@@ -85,26 +88,48 @@ static uint32_t join_graph(corner_search *s, uint32_t spot, foothold at, int way
     return on_site;
 }
 
-static void add_obstacle_corners(corner_search *s, search_obstacle *known, ground_box box) {
+static bool stands_at(const corner_search *s, vec2 pos, foothold *out) {
+    out->pos = pos;
+    return s->grid->open || lattice_stand(&s->grid->sites, pos, out);
+}
+
+/* A route turns once round each corner of the box. Where that takes too much room, it turns twice, nearer in.
+ */
+static uint32_t find_turns(const corner_search *s, ground_box box, foothold out[MOST_TURNS]) {
     float furthest =
         maxf(maxf(fabsf(box.low.x), fabsf(box.low.y)), maxf(fabsf(box.high.x), fabsf(box.high.y)));
-    box = box_grown(box, s->grid->radius * OBSTACLE_MARGIN + 2 * FLT_EPSILON * furthest);
-    const vec2 places[4] = {box.low, {box.high.x, box.low.y}, box.high, {box.low.x, box.high.y}};
-    foothold fits[4];
-    known->first_spot = spot_node(s, s->spots.count);
-    for (int i = 0; i < 4; i++) {
-        fits[known->spot_count].pos = places[i];
-        if (s->grid->open || lattice_stand(&s->grid->sites, places[i], &fits[known->spot_count])) {
-            add_spot(s, places[i]);
-            known->spot_count += !s->failed;
+    float margin = s->grid->radius * OBSTACLE_MARGIN + 2 * FLT_EPSILON * furthest;
+    uint32_t count = 0;
+    vec2 before = v2(-1, 0);
+    for (int i = 0; i < 4; i++, before = v2_perp(before)) {
+        vec2 after = v2_perp(before), outward = v2_add(before, after);
+        vec2 tip = v2(outward.x < 0 ? box.low.x : box.high.x, outward.y < 0 ? box.low.y : box.high.y);
+        vec2 square = v2_mad(tip, outward, margin);
+        if (stands_at(s, square, &out[count]) &&
+            walls_clear(s->grid->blocked, square, square, margin * 1.2f) &&
+            overlay_clear(s->query.overlay, OBSTACLE_BLOCKS, square, square, margin * 1.2f)) {
+            count++;
+            continue;
         }
+        count += stands_at(s, v2_mad(tip, v2_mad(before, after, BEVEL), margin), &out[count]);
+        count += stands_at(s, v2_mad(tip, v2_mad(after, before, BEVEL), margin), &out[count]);
     }
+    return count;
+}
+
+static void add_obstacle_corners(corner_search *s, search_obstacle *known, ground_box box) {
+    foothold turns[MOST_TURNS];
+    uint32_t count = find_turns(s, box, turns);
+    known->first_spot = spot_node(s, s->spots.count);
+    for (uint32_t i = 0; i < count; i++)
+        add_spot(s, turns[i].pos);
+    known->spot_count = s->failed ? 0 : count;
     for (uint32_t i = 0; i < known->spot_count; i++) {
         uint32_t spot = known->first_spot + i;
-        join_graph(s, spot, fits[i], OUTWARD | INWARD);
+        join_graph(s, spot, turns[i], OUTWARD | INWARD);
         tie(s, spot, spot_node(s, GOAL), true);
-        if (known->spot_count > 1)
-            tie_ways(s, spot, known->first_spot + (i + 1) % known->spot_count, OUTWARD | INWARD, true);
+        if (count > 1)
+            tie_ways(s, spot, known->first_spot + (i + 1) % count, OUTWARD | INWARD, true);
     }
 }
 

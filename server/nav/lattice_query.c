@@ -2,7 +2,8 @@
 #include "nav/lattice.h"
 
 static double lattice_coordinate(const lattice *l, int axis, float value) {
-    double at = (value - l->origin[axis]) * l->per_unit[axis], last = l->stops[axis].width - 1;
+    double at = (value - l->origin[axis]) * l->per_unit[axis],
+           last = (axis ? l->free.height : l->free.width) - 1;
     return at > 0 ? (at < last ? at : last) : 0;
 }
 

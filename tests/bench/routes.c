@@ -3,7 +3,7 @@
  * drops the moments when the machine was busy elsewhere. Arguments name the maps to run; the default is all.
  */
 #include <limits.h>
-#include <malloc.h>
+
 #include <stdio.h>
 #include <string.h>
 
@@ -39,11 +39,6 @@ typedef struct {
     double shortest[2], detour[2], wander[2], ompl[2]; /* median and 95th percentile */
     double detour_solved, ompl_solved;
 } row;
-
-static size_t heap_bytes(void) {
-    struct mallinfo2 used = mallinfo2();
-    return used.uordblks + used.hblkhd;
-}
 
 static bool load_level(course *c, const char *map) {
     static vec3 centres[100];

@@ -1,5 +1,6 @@
 /* For benchmarks and trials. */
 #pragma once
+#include <malloc.h>
 #include <math.h>
 #include <stdlib.h>
 #include <time.h>
@@ -9,6 +10,11 @@ static inline double thread_ns(void) {
     struct timespec now;
     clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
     return (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+}
+
+static inline size_t heap_bytes(void) {
+    struct mallinfo2 used = mallinfo2();
+    return used.uordblks + used.hblkhd;
 }
 
 static inline int compare_doubles(const void *a, const void *b) {

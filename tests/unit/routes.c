@@ -175,7 +175,7 @@ TEST_EACH(a_teleport_is_taken_while_its_cost_makes_it_worthwhile, 2) {
         with_portal(level_of_rows(TWO_DOORS), CROSS_TELEPORT, cell(1, 1), cell(9, 1), false, _i ? 1e7f : 2),
         RADIUS);
     ck_assert(plan(cell(10, 1), cell(0, 1)));
-    ck_assert(!link_step() == _i);
+    ck_assert_int_eq(link_step() == NULL, _i);
 }
 
 TEST(a_one_way_door_on_open_floor_is_not_walked_through_backward) {
