@@ -124,10 +124,10 @@ static bool keep_waiting(understudy *u, double *lost_at) {
     if (u->failed)
         return false;
     return client_now() - *lost_at < u->options.connect_seconds ||
-           client_fail(u, "no_connection",
-                       "no server answers at %s; start one with `understudy serve`, or set "
-                       "UNDERSTUDY_ADDR",
-                       u->address);
+           client_fail(
+               u, "no_connection",
+               "no server answers at %s: %s; start one with `understudy serve`, or set UNDERSTUDY_ADDR",
+               u->address, u->outage_cause);
 }
 
 bool understudy_wait(understudy *u) {

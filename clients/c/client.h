@@ -15,6 +15,7 @@ typedef struct {
     uint32_t flag; /* in understudy.flags */
     buffer event;  /* packed; empty once the order no longer stands */
     bool unsent;
+    int refusals;
     int64_t tick; /* when it was last sent */
 } client_order;
 
@@ -36,7 +37,13 @@ typedef struct {
     uint32_t request;
 } client_brain;
 
-typedef enum { REQUEST_WORLD, REQUEST_SPAWN, REQUEST_DESPAWN, REQUEST_BRAIN } client_request_kind;
+typedef enum {
+    REQUEST_WORLD,
+    REQUEST_SPAWN,
+    REQUEST_SPAWN_MANY,
+    REQUEST_DESPAWN,
+    REQUEST_BRAIN
+} client_request_kind;
 
 typedef struct {
     client_request_kind kind;
@@ -78,6 +85,7 @@ struct understudy {
     client_link link;
     client_link spare; /* being opened while `link` drains */
     bool draining, outage_reported;
+    char outage_cause[128];
     double retry_at;
     ARRAY(client_request) requests; /* sent and not yet answered, oldest first */
     uint32_t request_count, world_request;
@@ -129,6 +137,8 @@ client_bot *client_find_bot(const understudy *u, uint32_t id);
 void client_send_everything(understudy *u);
 void client_send_spawns(understudy *u);
 void client_settle_request(understudy *u, bool accepted);
+/* If the oldest request spawned several bots, takes it as refused and asks for each by itself. */
+bool client_split_spawn(understudy *u);
 void client_forget_world(understudy *u);
 
 /* snapshot.c */
@@ -139,7 +149,9 @@ void client_free_snapshot(client_snapshot *snapshot);
 /* orders.c */
 /* Counts the unsent orders. With `out`, packs them and marks them sent. */
 uint32_t client_pack_orders(understudy *u, buffer *out);
+void client_resend_orders(understudy *u, client_orders *orders);
 void client_mark_orders_unsent(understudy *u);
+void client_note_refused_orders(understudy *u, int64_t tick);
 void client_end_goto(understudy *u, uint32_t id, int64_t tick);
 void client_free_orders(client_orders *orders);
 

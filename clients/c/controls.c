@@ -2,6 +2,10 @@
 #include "base/vec.h"
 #include "client.h"
 
+static size_t list_length(const msgpack_object *list) {
+    return list && list->type == MSGPACK_OBJECT_ARRAY ? list->via.array.size : 0;
+}
+
 /* ---- Controllers ---- */
 
 static const char *column(const msgpack_object *bots, const char *key, size_t bytes) {
@@ -10,34 +14,60 @@ static const char *column(const msgpack_object *bots, const char *key, size_t by
                                                                                       : NULL;
 }
 
-bool client_take_controls(understudy *u, const msgpack_object *bots) {
-    const msgpack_object *id_value = bots ? object_get(bots, "id") : NULL;
-    if (!id_value || id_value->type != MSGPACK_OBJECT_BIN)
+static understudy_vec vector_of(const msgpack_object *list) {
+    double parts[3] = {0};
+    for (size_t i = 0; i < list_length(list) && i < 3; i++)
+        object_number(&list->via.array.ptr[i], &parts[i]);
+    return (understudy_vec){(float)parts[0], (float)parts[1], (float)parts[2]};
+}
+
+static void set_pad(understudy *u, size_t row, uint32_t id, understudy_vec move, understudy_vec aim,
+                    uint32_t held) {
+    client_bot *bot =
+        row < u->bots.count && u->bots.items[row].id == id ? &u->bots.items[row] : client_find_bot(u, id);
+    if (!bot)
+        return;
+    bot->pad.move = move;
+    bot->pad.aim = aim;
+    bot->pressed |= held & ~bot->held;
+    bot->held = held;
+}
+
+static void take_rows(understudy *u, const msgpack_object *rows) {
+    for (size_t i = 0; i < list_length(rows); i++) {
+        const understudy_event *row = (const understudy_event *)&rows->via.array.ptr[i];
+        set_pad(u, i, understudy_event_id(row, "id"), understudy_event_vec(row, "move"),
+                understudy_event_vec(row, "aim"), understudy_event_id(row, "buttons"));
+    }
+}
+
+static bool take_columns(understudy *u, const msgpack_object *bots) {
+    const msgpack_object *ids = object_get(bots, "id");
+    if (!ids || ids->type != MSGPACK_OBJECT_BIN)
         return false;
-    size_t count = id_value->via.bin.size / 4, aim_bytes = 4 * (size_t)u->dims;
+    size_t count = ids->via.bin.size / 4, aim_bytes = 4 * (size_t)u->dims;
     const char *moves = column(bots, "move", 8 * count), *aims = column(bots, "aim", aim_bytes * count);
     const char *buttons = column(bots, "buttons", 4 * count);
-    if (!u->has_world_there)
-        return true; /* they belong to the world before */
     if (count && !(moves && aims && buttons))
         return false;
     for (size_t i = 0; i < count; i++) {
         uint32_t id, held;
-        memcpy(&id, id_value->via.bin.ptr + 4 * i, 4);
+        understudy_vec move = {0}, aim = {0};
+        memcpy(&id, ids->via.bin.ptr + 4 * i, 4);
         memcpy(&held, buttons + 4 * i, 4);
-        client_bot *bot =
-            i < u->bots.count && u->bots.items[i].id == id ? &u->bots.items[i] : client_find_bot(u, id);
-        if (!bot)
-            continue;
-        memcpy(&bot->pad.move, moves + 8 * i, 8);
-        memcpy(&bot->pad.aim, aims + aim_bytes * i, 8);
-        if (u->dims == 3)
-            memcpy(&bot->pad.aim.z, aims + aim_bytes * i + 8, 4);
-        bot->pressed |= held & ~bot->held;
-        bot->held = held;
+        memcpy(&move, moves + 8 * i, 8);
+        u->dims == 3 ? memcpy(&aim, aims + 12 * i, 12) : memcpy(&aim, aims + 8 * i, 8);
+        set_pad(u, i, id, move, aim, held);
     }
-    u->controls_at = client_now();
     return true;
+}
+
+bool client_take_controls(understudy *u, const msgpack_object *bots) {
+    if (!u->has_world_there)
+        return true; /* they belong to the world before */
+    u->controls_at = client_now();
+    take_rows(u, bots);
+    return !bots || bots->type == MSGPACK_OBJECT_ARRAY || take_columns(u, bots);
 }
 
 void client_show_controls(understudy *u, bool lapsed) {
@@ -90,10 +120,6 @@ static const msgpack_object *field(const understudy_event *event, const char *ke
     return event ? object_get((const msgpack_object *)event, key) : NULL;
 }
 
-static size_t list_length(const msgpack_object *list) {
-    return list && list->type == MSGPACK_OBJECT_ARRAY ? list->via.array.size : 0;
-}
-
 void client_take_events(understudy *u, const msgpack_object *events, int64_t tick) {
     for (size_t i = 0; i < list_length(events); i++) {
         const understudy_event *event = (const understudy_event *)&events->via.array.ptr[i];
@@ -141,13 +167,6 @@ double understudy_event_number(const understudy_event *event, const char *key) {
     if (value && !object_number(value, &number) && value->type == MSGPACK_OBJECT_BOOLEAN)
         number = value->via.boolean;
     return number;
-}
-
-static understudy_vec vector_of(const msgpack_object *list) {
-    double parts[3] = {0};
-    for (size_t i = 0; i < list_length(list) && i < 3; i++)
-        object_number(&list->via.array.ptr[i], &parts[i]);
-    return (understudy_vec){(float)parts[0], (float)parts[1], (float)parts[2]};
 }
 
 understudy_vec understudy_event_vec(const understudy_event *event, const char *key) {

@@ -1,5 +1,6 @@
 /* Keeps a connection up, and turns its bytes into messages. When a server drains, a spare connection is
  * opened beside the old one, which goes on serving until the new one has been welcomed. */
+#include <stdio.h>
 #include <uv.h>
 
 #include "client.h"
@@ -40,15 +41,19 @@ static void leave_server(understudy *u) {
     u->sent_tick = -1;
 }
 
+/* An outage is reported when it begins, and again only if the server turns us away. */
 void client_lose_link(understudy *u, const char *why, double retry_seconds) {
-    if (!u->outage_reported && u->realtime)
+    bool is_news =
+        !u->outage_reported || (retry_seconds > RETRY_SECONDS && strcmp(why, u->outage_cause) != 0);
+    snprintf(u->outage_cause, sizeof u->outage_cause, "%s", why);
+    u->outage_reported = true;
+    if (is_news && u->realtime && !u->failed) {
         client_fail(u, "no_connection", "no connection to the server at %s: %s; retrying", u->address, why);
-    else if (!u->outage_reported && u->link.welcomed) {
+    } else if (is_news && u->link.welcomed && !u->failed) {
         fault notice;
         fault_set(&notice, "no_connection", "lost the server at %s: %s; retrying", u->address, why);
         u->options.log(u->options.log_context, notice.code, notice.message);
     }
-    u->outage_reported = true;
     leave_server(u);
     u->retry_at = client_now() + retry_seconds;
 }
@@ -78,13 +83,17 @@ static void note_answer(understudy *u, int64_t tick) {
 
 static void handle_error(understudy *u, client_link *link, const msgpack_object *message, int64_t tick) {
     const understudy_event *fields = (const understudy_event *)message;
+    bool fatal = !link->welcomed || understudy_event_number(fields, "fatal") == 1;
+    if (!fatal && tick < 0 && client_split_spawn(u))
+        return;
     if (link == &u->link)
         client_fail(u, understudy_event_text(fields, "code"), "%s", understudy_event_text(fields, "message"));
-    if (!link->welcomed || understudy_event_number(fields, "fatal") == 1) {
-        u->outage_reported |= link == &u->link;
+    if (fatal) {
+
         drop(u, link, "it refused the connection", REFUSED_RETRY_SECONDS);
     } else if (tick >= 0) {
         note_answer(u, tick);
+        client_note_refused_orders(u, tick);
     } else {
         client_settle_request(u, false);
     }
@@ -156,11 +165,11 @@ static void read_frames(understudy *u, client_link *link) {
 }
 
 static void read_link(understudy *u, client_link *link, double seconds) {
-    ptrdiff_t got = READ_BYTES;
-    for (; got == READ_BYTES && link->connection; seconds = 0) {
+    /* It stops as soon as nothing more is due, which saves a system call a frame. */
+    for (bool more = true; more && link->connection; seconds = 0) {
         const char *why = "out of memory";
         void *room = buffer_extend(&link->input, READ_BYTES);
-        got = room ? u->transport.read(link->connection, room, READ_BYTES, seconds, &why) : -1;
+        ptrdiff_t got = room ? u->transport.read(link->connection, room, READ_BYTES, seconds, &why) : -1;
         if (got < 0) {
             drop(u, link, why, RETRY_SECONDS);
             return;
@@ -174,6 +183,7 @@ static void read_link(understudy *u, client_link *link, double seconds) {
                                   : now - link->heard_at > HANDSHAKE_SECONDS) {
             drop(u, link, "it has stopped answering", RETRY_SECONDS);
         }
+        more = got && (got == READ_BYTES || link->input.size || u->unanswered);
     }
 }
 

@@ -3,7 +3,7 @@
 #include "client.h"
 #include "protocol/pack.h"
 
-enum { MOST_FLAGS = 4096 };
+enum { MOST_FLAGS = 4096, MOST_REFUSALS = 1 };
 
 static void begin_event(buffer *out, const char *type, size_t other_keys) {
     pack_map(out, 1 + other_keys);
@@ -60,6 +60,7 @@ static buffer *begin_order(understudy *u, uint32_t id, client_order_kind kind, u
     }
     client_order *order = find_order(orders, kind, flag);
     order->unsent = u->unsent_orders = true;
+    order->refusals = 0;
     buffer_clear(&order->event);
     begin_event(&order->event, type, 1 + other_keys);
     put_id(&order->event, "bot", id);
@@ -145,13 +146,29 @@ uint32_t client_pack_orders(understudy *u, buffer *out) {
     return count;
 }
 
+void client_resend_orders(understudy *u, client_orders *orders) {
+    for (uint32_t i = 0; i < orders->count; i++)
+        orders->items[i].unsent = true;
+    u->unsent_orders = true;
+}
+
 void client_mark_orders_unsent(understudy *u) {
+    client_resend_orders(u, &u->orders);
+    for (uint32_t i = 0; i < u->bots.count; i++)
+        client_resend_orders(u, &u->bots.items[i].orders);
+}
+
+/* A refused snapshot takes its orders with it, so they go again: once only, since one of them may be what was
+ * wrong. */
+void client_note_refused_orders(understudy *u, int64_t tick) {
     for (uint32_t i = 0; i <= u->bots.count; i++) {
         client_orders *orders = i < u->bots.count ? &u->bots.items[i].orders : &u->orders;
-        for (uint32_t j = 0; j < orders->count; j++)
-            orders->items[j].unsent = true;
+        for (client_order *order = orders->items; order && order < orders->items + orders->count; order++)
+            if (order->tick == tick && !order->unsent && order->refusals++ < MOST_REFUSALS)
+                order->unsent = u->unsent_orders = true;
+            else if (order->tick == tick && !order->unsent)
+                buffer_clear(&order->event);
     }
-    u->unsent_orders = true;
 }
 
 /* An answer to an older snapshot than the order's is about the order before it. */

@@ -36,8 +36,9 @@ void client_send_spawns(understudy *u) {
     bool whole = true;
     for (uint32_t i = 0; i < u->bots.count; i++)
         whole &= u->bots.items[i].request || json_array_append(list, u->bots.items[i].spec) == 0;
+    client_request_kind kind = json_array_size(list) > 1 ? REQUEST_SPAWN_MANY : REQUEST_SPAWN;
     json_t *message = json_pack("{ss so}", "type", "spawn", "bots", list);
-    uint32_t request = send_value(u, REQUEST_SPAWN, whole ? message : NULL);
+    uint32_t request = send_value(u, kind, whole ? message : NULL);
     json_decref(message);
     for (uint32_t i = 0; i < u->bots.count; i++)
         if (!u->bots.items[i].request)
@@ -128,12 +129,33 @@ static void settle_brain(understudy *u, uint32_t request, bool accepted) {
     u->brains.count = kept;
 }
 
+static client_request take_request(understudy *u) {
+    client_request request = u->requests.items[0];
+    memmove(u->requests.items, u->requests.items + 1, --u->requests.count * sizeof request);
+    return request;
+}
+
+bool client_split_spawn(understudy *u) {
+    if (!u->requests.count || u->requests.items[0].kind != REQUEST_SPAWN_MANY || !u->has_world_there)
+        return false;
+    uint32_t refused = take_request(u).number;
+    for (uint32_t i = 0; i < u->bots.count; i++) {
+        client_bot *bot = &u->bots.items[i];
+        if (bot->request != refused)
+            continue;
+        json_t *message = json_pack("{ss s[O]}", "type", "spawn", "bots", bot->spec);
+        bot->request = send_value(u, REQUEST_SPAWN, message);
+        json_decref(message);
+        client_resend_orders(u, &bot->orders);
+    }
+    return true;
+}
+
 void client_settle_request(understudy *u, bool accepted) {
     if (!u->requests.count)
         return;
-    client_request request = u->requests.items[0];
-    memmove(u->requests.items, u->requests.items + 1, --u->requests.count * sizeof request);
-    if (request.kind == REQUEST_SPAWN)
+    client_request request = take_request(u);
+    if (request.kind == REQUEST_SPAWN || request.kind == REQUEST_SPAWN_MANY)
         settle_spawn(u, request.number, accepted);
     else if (request.kind == REQUEST_BRAIN)
         settle_brain(u, request.number, accepted);

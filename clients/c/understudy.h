@@ -106,7 +106,7 @@ typedef struct {
     const char *actions; /* JSON: the brain's actions mapped to buttons */
 } understudy_bot;
 
-/* Bots spawned between two frames go in one message, so if the server refuses one it refuses them all. */
+/* A bot that the server refuses is forgotten, and the others play. */
 bool understudy_spawn(understudy *u, const understudy_bot *bot);
 bool understudy_despawn(understudy *u, uint32_t id);
 /* Adds a brain file to the match, or replaces it under running bots. Call it after understudy_set_world(). */
