@@ -183,7 +183,7 @@ static void read_link(understudy *u, client_link *link, double seconds) {
                                   : now - link->heard_at > HANDSHAKE_SECONDS) {
             drop(u, link, "it has stopped answering", RETRY_SECONDS);
         }
-        more = got && (got == READ_BYTES || link->input.size || u->unanswered);
+        more = got && (got == READ_BYTES || link->input.size || (link == &u->link && u->unanswered));
     }
 }
 
