@@ -211,7 +211,7 @@ export class Session {
     async #fetchFrame(where) {
         const { match, bot, layers, playing } = this;
         const last = this.kept.at(-1)?.head;
-        const tree = layers.tree ? (last?.detail?.tree && last.detail.tree_key) || "none" : undefined;
+        const tree = layers.tree ? (last?.detail?.tree === undefined ? "none" : last.detail.tree_key) : undefined;
         const frame = await getFrame({ match, bot, ...where, routes: +layers.routes, feed: last?.feed_key, tree });
         const { head } = frame;
         frame.subject = bot;

@@ -84,9 +84,12 @@ export function drawView(pen, detail, at) {
     pen.fill(glow).stroke(`${ACCENT}30`, 1);
 }
 
-/** @param {Pen} pen @param {number[]} tree */
+let decoded = { tree: "", ends: new Float32Array() };
+
+/** @param {Pen} pen @param {string} tree */
 export function drawTree(pen, tree) {
-    const ends = pen.all(tree);
+    if (decoded.tree !== tree) decoded = { tree, ends: new Float32Array(Uint8Array.from(atob(tree), (c) => c.charCodeAt(0)).buffer) };
+    const ends = pen.all(decoded.ends);
     pen.ctx.beginPath();
     for (let i = 0; i < ends.length; i += 2) {
         pen.ctx.moveTo(...ends[i]);

@@ -23,7 +23,7 @@ interface Listing {
 
 interface Setting {
     version: number;
-    world: { name?: string; dims?: number; up?: string; handed?: string; buttons?: string[]; seed?: number };
+    world: { name?: string; dims?: number; up?: string; handed?: string; buttons?: string[]; seed?: string };
     level: WireLevel;
 }
 
@@ -75,8 +75,8 @@ interface Detail {
     trip: Record<string, unknown>;
     body: Record<string, unknown>;
     tree_key: string;
-    /** Pairs of positions, flat. Left out when the page already has the tree of this key. */
-    tree?: number[];
+    /** Base64 of f32 positions, two for each branch. Left out when the page has the tree of this key. */
+    tree?: string;
 }
 
 interface FrameHead {

@@ -1,0 +1,116 @@
+#include "viewer/hindsight.h"
+
+#include <string.h>
+
+#include "base/sys.h"
+#include "viewer/inspect.h"
+
+#define SLICE_NS 12000000u
+/* After a seek, details are kept from this many frames before it. */
+enum { LEAD_IN_FRAMES = 180 };
+
+static uint64_t frames_run(const hindsight *h) {
+    return h->run.match ? match_count(h->run.match).ticks : 0;
+}
+
+static kept_detail *find_kept(hindsight *h, uint32_t frame, uint32_t id) {
+    kept_detail *slot = &h->kept[frame % HINDSIGHT_KEPT];
+    return slot->detail && slot->frame == frame && slot->bot == id ? slot : NULL;
+}
+
+/* Keeps the bot's detail for the frame that has just run. Frames with the same tree share it. */
+static void keep(hindsight *h, uint32_t id) {
+    uint32_t frame = (uint32_t)frames_run(h) - 1;
+    found_bot found = inspect_find(h->run.match, id);
+    if (!found.bot || find_kept(h, frame, id))
+        return;
+    const kept_detail *before = find_kept(h, frame - 1, id);
+    json_t *detail =
+        inspect_bot(found, before ? json_string_value(json_object_get(before->detail, "tree_key")) : "none");
+    if (before && !json_object_get(detail, "tree"))
+        detail = view_put(detail, "tree", json_incref(json_object_get(before->detail, "tree")));
+    kept_detail *slot = &h->kept[frame % HINDSIGHT_KEPT];
+    json_decref(slot->detail);
+    *slot = (kept_detail){frame, id, detail};
+}
+
+static bool is_beyond_reach(const hindsight *h, uint32_t frame) {
+    return h->stopped && frame >= h->stop_frame;
+}
+
+static void stop_at(hindsight *h, uint64_t frame) {
+    h->stopped = true;
+    h->stop_frame = (uint32_t)frame;
+    rerun_deinit(&h->run);
+}
+
+/* Runs for one slice of time toward the end of this frame. True once it is there. */
+static bool approach(hindsight *h, uint32_t frame, uint32_t id) {
+    if (!h->run.match || frames_run(h) > frame + 1ull) {
+        rerun_deinit(&h->run);
+        if (!rerun_init(&h->run, h->source, &(match_env){.levels = h->levels}, &h->stop)) {
+            stop_at(h, 0);
+            return false;
+        }
+    }
+    for (uint64_t start = clock_ns(); frames_run(h) <= frame && clock_ns() - start < SLICE_NS;) {
+        uint64_t before = frames_run(h);
+        fault err = {.message = "its end"};
+        if (rerun_step(&h->run, &err) != RERUN_SAME) {
+            h->stop = err;
+            stop_at(h, before);
+            return false;
+        }
+        if (frames_run(h) > before && before + LEAD_IN_FRAMES >= frame)
+            keep(h, id);
+    }
+    return frames_run(h) > frame;
+}
+
+static json_t *put_progress(const hindsight *h, uint32_t frame, json_t *head) {
+    if (!is_beyond_reach(h, frame))
+        return view_put(head, "pending", view_number((double)frames_run(h) / (frame + 1.)));
+    const char *origin = recording_origin(h->source);
+    if (*origin)
+        return view_put(
+            head, "no_detail",
+            json_string(
+                "From here on this build decides differently from the one that made the recording, so "
+                "only what was stored is shown: controls, states, reasons and routes."));
+    return view_put(
+        head, "no_detail",
+        json_sprintf("Only what was stored is shown, as recomputing stopped at %s", h->stop.message));
+}
+
+json_t *hindsight_put_detail(hindsight *h, const view_request *request, uint32_t frame, json_t *head) {
+    if (!find_kept(h, frame, request->bot)) {
+        if (is_beyond_reach(h, frame) || !approach(h, frame, request->bot))
+            return put_progress(h, frame, head);
+        keep(h, request->bot);
+    }
+    const kept_detail *kept = find_kept(h, frame, request->bot);
+    if (!kept)
+        return head;
+    json_t *detail = json_copy(kept->detail);
+    if (!*request->tree ||
+        strcmp(request->tree, json_string_value(json_object_get(kept->detail, "tree_key"))) == 0)
+        json_object_del(detail, "tree");
+    return view_put(head, "detail", detail);
+}
+
+json_t *hindsight_zones(hindsight *h, const view_request *request, uint32_t frame) {
+    /* Zones do not depend on what the bots decided, so the last frame that can be reached will do. */
+    if (is_beyond_reach(h, frame) && h->stop_frame > 0)
+        frame = h->stop_frame - 1;
+    if (is_beyond_reach(h, frame))
+        return json_object();
+    if (!approach(h, frame, request->bot))
+        return json_pack("{si}", "pending", 0);
+    return inspect_zones(h->run.match, request->bot);
+}
+
+void hindsight_free(hindsight *h) {
+    rerun_deinit(&h->run);
+    for (int i = 0; i < HINDSIGHT_KEPT; i++)
+        json_decref(h->kept[i].detail);
+}
