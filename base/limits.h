@@ -16,6 +16,8 @@
     X(MESSAGE_RATE, messages_per_second, 200000) \
     X(QUEUED_INPUT, queued_input_bytes, 2 << 20) \
     X(QUEUED_OUTPUT, queued_output_bytes, 16 << 20) \
+    X(HTTP_CONNECTIONS, http_connections, 4096) \
+    X(RECORD_BACKLOG, record_backlog_bytes, 64 << 20) \
     X(SLOW_THREADS, slow_threads, 16) \
     X(LOG_LINES, log_lines_per_second, 200) \
     X(HELLO_BYTES, hello_bytes, 4096) \

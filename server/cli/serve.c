@@ -9,7 +9,8 @@
 #include "base/options.h"
 #include "base/sys.h"
 #include "cli/commands.h"
-#include "net/server.h"
+#include "net/record_folder.h"
+#include "net/web.h"
 
 enum { SPARE_FILES = 32, PARENT_CHECK_MS = 500, MOST_TOKEN_BYTES = 1024 };
 
@@ -93,11 +94,19 @@ static bool read_token(const char *path, buffer *text, const char **token, fault
 int command_serve(int argc, char **argv) {
     server_options o = server_defaults();
     signals watch = {.drain_seconds = 30};
+    web_options site = {0};
+    record_options records = {0};
     long long workers = 0, memory_mb = 0;
     const char *least = "info", *format = "text", *token_file = NULL;
     const option options[] = {
         {"listen", "HOST:PORT", "Where games connect (127.0.0.1:7411); port 0 picks a free one",
          .text = &o.listen},
+        {"http", "HOST:PORT",
+         "Where the viewer, /ws, health checks and metrics are (" WEB_DEFAULT_ADDRESS "), or off",
+         .text = &site.address},
+        {"allow-origin", "ORIGINS",
+         "Other pages that may connect, such as http://localhost:8080; commas between",
+         .text = &site.origins},
         {"token", "TEXT", "What clients must know; needed beyond loopback. Prefer UNDERSTUDY_TOKEN",
          .text = &o.token},
         {"token-file", "FILE", "Read the token from a file", .text = &token_file},
@@ -105,6 +114,9 @@ int command_serve(int argc, char **argv) {
          .low = 1, .high = 1024},
         {"brains", "DIR", "Brain files to offer; they reload when saved", .text = &o.brains_dir},
         {"levels", "DIR", "Level files that a world may name", .text = &o.levels_dir},
+        {"record", "DIR", "Record each match to a file in this folder", .text = &records.path},
+        {"record-limit", "MB", "The most that the folder's recordings may take (10240)",
+         .integer = &records.megabytes, .low = 1, .high = 1e9},
         {"log-level", "LEVEL", "debug, info (the default), warn, error or off", .text = &least},
         {"log-format", "FORMAT", "text (the default) or json", .text = &format},
         {"drain-seconds", "S", "How long clients have to move after SIGTERM (30)",
@@ -143,18 +155,28 @@ int command_serve(int argc, char **argv) {
         o.max_connections = fit_connections(o.max_connections);
         watch.server = server_create(&o, &err);
     }
-    if (watch.server) {
+    web *w = NULL;
+    record_folder *folder = NULL;
+    bool has_http = !site.address || strcmp(site.address, "off") != 0;
+    bool ready = watch.server &&
+                 (!records.path || (folder = record_folder_open(watch.server, &records, &err))) &&
+                 (!has_http || (w = web_open(watch.server, &site, &err)));
+    if (ready) {
         watch_signals(&watch);
         log_line(server_log(watch.server), LOG_LEVEL_INFO, "started", 0,
                  "understudy %s on %s with %d workers", UNDERSTUDY_VERSION, server_address(watch.server),
                  server_settings(watch.server)->workers);
+        if (w)
+            printf("viewer at %s\n", web_url(w));
         printf("listening on %s\n", server_address(watch.server));
         fflush(stdout);
         server_run(watch.server);
     } else {
         fprintf(stderr, "%s\n", err.message);
     }
-    status = watch.server ? EXIT_FINE : EXIT_USAGE;
+    status = ready ? EXIT_FINE : EXIT_USAGE;
+    web_close(w);
+    record_folder_close(folder);
     server_destroy(watch.server);
     buffer_free(&token_text);
     return status;

@@ -2,6 +2,7 @@
  * and route changed. Any frame can then be drawn from one block, with no bot logic, whichever build made it.
  */
 #pragma once
+#include "base/id_map.h"
 #include "body/spec.h"
 #include "match/recording.h"
 #include "viewer/journal.h"

@@ -3,7 +3,7 @@
 #include "base/sys.h"
 #include "protocol/frame.h"
 #include "viewer/inspect.h"
-#include "viewer/picture.h"
+#include "viewer/sketch.h"
 
 #define WATCH_LAPSE_NS 30000000000u
 enum { KEPT_EVENTS = 16384, MOST_JOURNAL_BYTES = 16 << 20 };
@@ -12,7 +12,7 @@ struct watch {
     uint64_t asked_ns;
     uint64_t level_version; /* differs from any that an earlier watch gave for another level */
     journal journal;
-    picture picture;
+    sketch sketch;
     unpacker memory;
 };
 
@@ -20,7 +20,7 @@ void live_end(watch **w) {
     if (!*w)
         return;
     journal_free(&(*w)->journal);
-    picture_free(&(*w)->picture);
+    sketch_free(&(*w)->sketch);
     unpacker_free(&(*w)->memory);
     free(*w);
     *w = NULL;
@@ -53,27 +53,27 @@ void live_note(watch **w, const match *m, const match_input *input, const uint8_
         journal_trim(&own->journal, own->journal.entries.count / 2);
 }
 
-static void add_bot(picture *p, const seat *s, uint32_t i, bool with_route) {
+static void add_bot(sketch *p, const seat *s, uint32_t i, bool with_route) {
     static const float neutral[3];
     const bot *b = &s->bots.items[i];
     const travel *t = &b->body.travel;
     for (uint32_t step = t->next; with_route && t->status == TRAVEL_MOVING && step < t->route.count; step++) {
         float game[3];
         axes_out(p->axes, t->route.items[step].pos, game);
-        picture_add_step(p, game, t->route.items[step].how);
+        sketch_add_step(p, game, t->route.items[step].how);
     }
     /* After a spawn, the last controls no longer line up with the bots. */
     bool sent = !s->bots_changed && s->scene.axes.dims == p->axes.dims;
-    picture_add_bot(p, &(picture_bot){.id = b->body.id,
-                                      .buttons = sent ? s->out_buttons.items[i] : 0,
-                                      .brain = mind_brain_name(b->mind),
-                                      .state = mind_state_name(b->mind),
-                                      .moves = b->body.spec.moves,
-                                      .stuck = t->stuck,
-                                      .radius = b->body.spec.radius,
-                                      .height = b->body.spec.shape.height,
-                                      .move = sent ? &s->out_move.items[2 * i] : neutral,
-                                      .aim = sent ? &s->out_aim.items[(uint32_t)p->axes.dims * i] : neutral});
+    sketch_add_bot(p, &(sketch_bot){.id = b->body.id,
+                                    .buttons = sent ? s->out_buttons.items[i] : 0,
+                                    .brain = mind_brain_name(b->mind),
+                                    .state = mind_state_name(b->mind),
+                                    .moves = b->body.spec.moves,
+                                    .stuck = t->stuck,
+                                    .radius = b->body.spec.radius,
+                                    .height = b->body.spec.shape.height,
+                                    .move = sent ? &s->out_move.items[2 * i] : neutral,
+                                    .aim = sent ? &s->out_aim.items[(uint32_t)p->axes.dims * i] : neutral});
 }
 
 static void answer_frame(watch *w, const match *m, const seat *first, const view_request *request,
@@ -81,16 +81,16 @@ static void answer_frame(watch *w, const match *m, const seat *first, const view
     uint32_t entities = 0;
     for (int i = 0; i < LIMIT_SEATS; i++)
         entities += m->seats[i] ? m->seats[i]->scene.entities.count : 0;
-    picture *p = &w->picture;
-    picture_begin(p, first->scene.axes, entities);
+    sketch *p = &w->sketch;
+    sketch_begin(p, first->scene.axes, entities);
     /* The picked bot's own connection has the first say on where things are. */
     found_bot picked = inspect_find(m, request->bot);
     if (picked.bot)
-        picture_add_entities(p, &picked.seat->scene.entities);
+        sketch_add_entities(p, &picked.seat->scene.entities);
     for (int i = 0; i < LIMIT_SEATS; i++) {
         const seat *s = m->seats[i];
         if (s && s != picked.seat)
-            picture_add_entities(p, &s->scene.entities);
+            sketch_add_entities(p, &s->scene.entities);
         for (uint32_t k = 0; s && k < s->bots.count; k++)
             add_bot(p, s, k, request->routes || &s->bots.items[k] == picked.bot);
     }
@@ -99,7 +99,7 @@ static void answer_frame(watch *w, const match *m, const seat *first, const view
                                     json_pack("{sI}", "level", (json_int_t)w->level_version));
     if (picked.bot)
         head = view_put(head, "detail", inspect_bot(picked, request->tree));
-    picture_finish(p, now, &m->words, head, answer);
+    sketch_finish(p, now, &m->words, head, answer);
 }
 
 void live_answer(watch **w, const match *m, const view_request *request, view_answer *answer) {
@@ -114,7 +114,7 @@ void live_answer(watch **w, const match *m, const view_request *request, view_an
     for (int i = 0; i < LIMIT_SEATS && !first; i++)
         first = m->seats[i];
     if (!first)
-        view_refuse(answer, 409, "The game has not sent its world yet.");
+        view_answer_text(answer, 409, "The game has not sent its world yet.");
     else if (request->call == VIEW_FRAME)
         answer_frame(*w, m, first, request, answer);
     else if (request->call == VIEW_LEVEL)
@@ -124,5 +124,5 @@ void live_answer(watch **w, const match *m, const view_request *request, view_an
     else if (request->call == VIEW_ZONES)
         view_answer_json(answer, inspect_zones(m, request->bot));
     else
-        view_refuse(answer, 404, "Only a recording has a timeline.");
+        view_answer_text(answer, 404, "Only a recording has a timeline.");
 }

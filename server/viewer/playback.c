@@ -4,7 +4,7 @@
 #include "viewer/archive.h"
 #include "viewer/hindsight.h"
 #include "viewer/inspect.h"
-#include "viewer/picture.h"
+#include "viewer/sketch.h"
 
 /* How finely the timeline is drawn, and how far back a frame looks for the other connections' last snapshots.
  */
@@ -16,7 +16,7 @@ struct playback {
     archive index;
     hindsight hindsight;
     json_t *notes;
-    picture picture;
+    sketch sketch;
     entity_table entities[LIMIT_SEATS];
     game_events events;
     buffer warnings;
@@ -55,7 +55,7 @@ void playback_destroy(playback *p) {
     level_store_destroy(p->levels);
     recording_close(p->source);
     json_decref(p->notes);
-    picture_free(&p->picture);
+    sketch_free(&p->sketch);
     for (int i = 0; i < LIMIT_SEATS; i++)
         entities_free(&p->entities[i]);
     array_free(&p->events.list);
@@ -162,15 +162,14 @@ static bool add_bots(playback *p, uint32_t frame, const view_request *request, f
         if (!b)
             continue;
         bool with_route = (request->routes || sent.id == request->bot) && b->flags & TRIP_MOVING &&
-                          b->dims == p->picture.axes.dims;
+                          b->dims == p->sketch.axes.dims;
         const uint8_t *points = a->pool.data + b->route;
         size_t each = b->dims * sizeof(float);
         for (uint32_t k = b->next; with_route && k < b->steps; k++)
-            picture_add_step(&p->picture, points + k * each, points[b->steps * each + k]);
-        picture_add_bot(&p->picture,
-                        &(picture_bot){sent.id, sent.buttons, archive_text(a, b->brain),
-                                       archive_text(a, b->state), b->moves, b->flags & TRIP_STUCK, b->radius,
-                                       b->height, sent.move, sent.aim});
+            sketch_add_step(&p->sketch, points + k * each, points[b->steps * each + k]);
+        sketch_add_bot(&p->sketch, &(sketch_bot){sent.id, sent.buttons, archive_text(a, b->brain),
+                                                 archive_text(a, b->state), b->moves, b->flags & TRIP_STUCK,
+                                                 b->radius, b->height, sent.move, sent.aim});
     }
     return true;
 }
@@ -202,9 +201,9 @@ static bool answer_frame(playback *p, uint32_t frame, const view_request *reques
             return false;
         entities += p->entities[i].count;
     }
-    picture_begin(&p->picture, world->dialect.axes, entities);
+    sketch_begin(&p->sketch, world->dialect.axes, entities);
     for (uint32_t i = 0; i < count; i++) {
-        picture_add_entities(&p->picture, &p->entities[i]);
+        sketch_add_entities(&p->sketch, &p->entities[i]);
         if (!add_bots(p, latest[i], request, err))
             return false;
     }
@@ -214,7 +213,7 @@ static bool answer_frame(playback *p, uint32_t frame, const view_request *reques
     if (picked)
         head = hindsight_put_detail(&p->hindsight, request, frame,
                                     view_put(head, "why", json_string(archive_text(a, picked->why))));
-    picture_finish(&p->picture, (moment){frame, now->tick, now->time}, &a->reader->words, head, answer);
+    sketch_finish(&p->sketch, (moment){frame, now->tick, now->time}, &a->reader->words, head, answer);
     return true;
 }
 
@@ -288,5 +287,5 @@ void playback_answer(playback *p, const view_request *request, view_answer *answ
         view_answer_json(answer, hindsight_zones(&p->hindsight, request, frame));
     else if (!(request->call == VIEW_LEVEL ? answer_level(p, frame, answer, &err)
                                            : answer_frame(p, frame, request, answer, &err)))
-        view_refuse(answer, 500, "%s", err.message);
+        view_answer_text(answer, 500, "%s", err.message);
 }

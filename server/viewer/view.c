@@ -72,7 +72,7 @@ void view_answer_json(view_answer *answer, json_t *value) {
     view_append_json(&answer->body, value);
 }
 
-void view_refuse(view_answer *answer, int status, const char *format, ...) {
+void view_answer_text(view_answer *answer, int status, const char *format, ...) {
     char text[1200];
     va_list args;
     va_start(args, format);

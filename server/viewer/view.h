@@ -37,7 +37,7 @@ typedef struct {
 /* Both take over `value`, which is NULL if memory ran out. */
 void view_append_json(buffer *out, json_t *value);
 void view_answer_json(view_answer *answer, json_t *value);
-PRINTF_LIKE(3) void view_refuse(view_answer *answer, int status, const char *format, ...);
+PRINTF_LIKE(3) void view_answer_text(view_answer *answer, int status, const char *format, ...);
 
 /* Each takes over both values, and gives NULL if either is, so that one check covers a whole tree. */
 json_t *view_put(json_t *map, const char *key, json_t *value);

@@ -1,4 +1,4 @@
-#include "viewer/picture.h"
+#include "viewer/sketch.h"
 
 #include <stdio.h>
 
@@ -32,7 +32,7 @@ enum {
 };
 enum { MOST_LABELS = 4096 };
 
-static const char *const column_names[PICTURE_COLUMNS] = {
+static const char *const column_names[SKETCH_COLUMNS] = {
     "id",         "kind",      "team",      "holder",      "pos",           "vel",
     "facing",     "size",      "radius",    "bot.id",      "bot.row",       "bot.brain",
     "bot.state",  "bot.moves", "bot.stuck", "bot.buttons", "bot.route_end", "bot.radius",
@@ -42,15 +42,15 @@ static bool holds_floats(int column) {
     return (column >= POS && column <= RADIUS) || (column >= BOT_RADIUS && column <= ROUTE_POS);
 }
 
-static void put_number(picture *p, int column, uint32_t number) {
+static void put_number(sketch *p, int column, uint32_t number) {
     pack_raw(&p->columns[column], &number, sizeof number);
 }
 
-static void put_floats(picture *p, int column, const void *values, int count) {
+static void put_floats(sketch *p, int column, const void *values, int count) {
     pack_raw(&p->columns[column], values, (size_t)count * sizeof(float));
 }
 
-static void put_vector(picture *p, int column, axes a, vec3 ours) {
+static void put_vector(sketch *p, int column, axes a, vec3 ours) {
     float game[3];
     axes_out(a, ours, game);
     put_floats(p, column, game, a.dims);
@@ -61,20 +61,20 @@ static void pad_stat(buffer *column, uint32_t rows) {
         pack_raw(column, &(float){NAN}, sizeof(float));
 }
 
-void picture_begin(picture *p, axes a, uint32_t entities) {
+void sketch_begin(sketch *p, axes a, uint32_t entities) {
     p->axes = a;
     p->side = false;
     p->row_count = p->route_steps = 0;
     p->stats_given = 0;
     p->failed = !id_map_reset(&p->rows, entities);
-    for (int i = 0; i < PICTURE_COLUMNS; i++)
+    for (int i = 0; i < SKETCH_COLUMNS; i++)
         buffer_clear(&p->columns[i]);
     for (int i = 0; i < LIMIT_STATS; i++)
         buffer_clear(&p->stats[i]);
     names_free(&p->labels);
 }
 
-void picture_add_entities(picture *p, const entity_table *table) {
+void sketch_add_entities(sketch *p, const entity_table *table) {
     p->stats_given |= table->stats_given;
     for (uint32_t row = 0; row < table->count && !p->failed; row++) {
         if (!id_map_add(&p->rows, table->id[row], p->row_count))
@@ -86,7 +86,7 @@ void picture_add_entities(picture *p, const entity_table *table) {
         put_vector(p, POS, p->axes, table->pos[row]);
         put_vector(p, VEL, p->axes, table->vel[row]);
         put_vector(p, FACING, p->axes, table->facing[row]);
-        put_vector(p, SIZE, axes_unflipped(p->axes), table->size[row]);
+        put_vector(p, SIZE, (axes){p->axes.dims, p->axes.y_up, 1}, table->size[row]);
         put_floats(p, RADIUS, &table->radius[row], 1);
         for (uint32_t stat = 0; stat < LIMIT_STATS && table->stats_given >> stat; stat++) {
             if (table->stats_given >> stat & 1) {
@@ -98,18 +98,18 @@ void picture_add_entities(picture *p, const entity_table *table) {
     }
 }
 
-void picture_add_step(picture *p, const void *pos, uint32_t how) {
+void sketch_add_step(sketch *p, const void *pos, uint32_t how) {
     put_floats(p, ROUTE_POS, pos, p->axes.dims);
     put_number(p, ROUTE_HOW, how);
     p->route_steps++;
 }
 
-static uint32_t label(picture *p, const char *text) {
+static uint32_t label(sketch *p, const char *text) {
     uint32_t number = names_add(&p->labels, text, strlen(text), MOST_LABELS);
     return number == NO_NAME ? 0 : number;
 }
 
-void picture_add_bot(picture *p, const picture_bot *b) {
+void sketch_add_bot(sketch *p, const sketch_bot *b) {
     p->side |= b->moves == MOVES_PLATFORMER;
     put_number(p, BOT_ID, b->id);
     put_number(p, BOT_ROW, id_map_get(&p->rows, b->id));
@@ -132,11 +132,11 @@ static json_t *list_names(const names *table) {
     return list;
 }
 
-void picture_finish(picture *p, moment when, const vocabulary *words, json_t *head, view_answer *answer) {
-    const buffer *sent[PICTURE_COLUMNS + LIMIT_STATS];
+void sketch_finish(sketch *p, moment when, const vocabulary *words, json_t *head, view_answer *answer) {
+    const buffer *sent[SKETCH_COLUMNS + LIMIT_STATS];
     size_t count = 0;
     json_t *columns = json_array();
-    for (int i = 0; i < PICTURE_COLUMNS; i++) {
+    for (int i = 0; i < SKETCH_COLUMNS; i++) {
         sent[count++] = &p->columns[i];
         columns = view_add(columns, json_pack("[ssI]", column_names[i], holds_floats(i) ? "f32" : "u32",
                                               (json_int_t)(p->columns[i].size / 4)));
@@ -172,9 +172,9 @@ void picture_finish(picture *p, moment when, const vocabulary *words, json_t *he
     answer->type = "application/octet-stream";
 }
 
-void picture_free(picture *p) {
+void sketch_free(sketch *p) {
     array_free(&p->rows.slots);
-    for (int i = 0; i < PICTURE_COLUMNS; i++)
+    for (int i = 0; i < SKETCH_COLUMNS; i++)
         buffer_free(&p->columns[i]);
     for (int i = 0; i < LIMIT_STATS; i++)
         buffer_free(&p->stats[i]);

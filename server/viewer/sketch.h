@@ -7,7 +7,7 @@
 #include "base/id_map.h"
 #include "viewer/journal.h"
 
-enum { PICTURE_COLUMNS = 23 };
+enum { SKETCH_COLUMNS = 23 };
 
 /* Zeroed at first. It keeps its memory from one frame to the next. */
 typedef struct {
@@ -16,9 +16,9 @@ typedef struct {
     id_map rows;
     uint32_t row_count, route_steps;
     uint64_t stats_given;
-    buffer columns[PICTURE_COLUMNS], stats[LIMIT_STATS];
+    buffer columns[SKETCH_COLUMNS], stats[LIMIT_STATS];
     names labels;
-} picture;
+} sketch;
 
 typedef struct {
     uint32_t id, buttons;
@@ -27,14 +27,14 @@ typedef struct {
     bool stuck;
     float radius, height;
     const float *move, *aim; /* as sent */
-} picture_bot;
+} sketch_bot;
 
 /* `entities` is at least as many as will be added. */
-void picture_begin(picture *p, axes a, uint32_t entities);
-void picture_add_entities(picture *p, const entity_table *table);
+void sketch_begin(sketch *p, axes a, uint32_t entities);
+void sketch_add_entities(sketch *p, const entity_table *table);
 /* A step of the route of the bot that is added next. `pos` is in the game's axes, and need not be aligned. */
-void picture_add_step(picture *p, const void *pos, uint32_t how);
-void picture_add_bot(picture *p, const picture_bot *b);
+void sketch_add_step(sketch *p, const void *pos, uint32_t how);
+void sketch_add_bot(sketch *p, const sketch_bot *b);
 /* Takes over `head`, and adds the keys that every frame has. */
-void picture_finish(picture *p, moment when, const vocabulary *words, json_t *head, view_answer *answer);
-void picture_free(picture *p);
+void sketch_finish(sketch *p, moment when, const vocabulary *words, json_t *head, view_answer *answer);
+void sketch_free(sketch *p);
