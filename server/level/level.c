@@ -9,8 +9,8 @@ const char *const crossing_names[CROSS_COUNT] = {"walk", "jump", "drop",     "la
 
 enum { MOST_POINTS = 8 * LIMIT_LEVEL_SHAPES };
 
-/* The room left round shapes that come without bounds, as a share of their longer side. */
-#define SHAPE_MARGIN 0.25f
+/* The least room left round shapes that come without bounds, as a share of their longer side. */
+#define SHAPE_MARGIN 0.15f
 
 void text_append(char *text, size_t size, const char *format, ...) {
     size_t used = strlen(text);
@@ -269,9 +269,9 @@ static void measure_shapes(level *l) {
     }
     for (uint32_t i = 0; i < l->objects.count; i++)
         stretch_bounds(&l->low, &l->high, v3_from(v3_ground(l->objects.items[i].pos), 0));
-    float margin = SHAPE_MARGIN * maxf(l->high.x - l->low.x, l->high.y - l->low.y);
-    margin =
-        margin >= 1 ? ceilf(margin) : margin; /* round numbers keep round shapes on the lines of a grid */
+    int exponent; /* a power of two keeps round coordinates on the lines of a grid */
+    (void)frexpf(SHAPE_MARGIN * maxf(l->high.x - l->low.x, l->high.y - l->low.y), &exponent);
+    float margin = ldexpf(1, exponent);
     l->low = v3_sub(l->low, v3(margin, margin, 0));
     l->high = v3_add(l->high, v3(margin, margin, 0));
 }

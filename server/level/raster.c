@@ -1,12 +1,12 @@
 /* Paints a level's shapes into a grid. A cell is painted if a shape reaches into it at all, so a body that
  * clears the cells clears the shapes. That costs a gap up to a cell's diagonal on each side, which is why a
- * cell is a sixth of the body's radius, unless every edge lies on the lines of a coarser grid. */
+ * cell is an eighth of the body's radius, unless every edge lies on the lines of a coarser grid. */
 #include <string.h>
 
 #include "level/build.h"
 
 enum {
-    CELLS_PER_RADIUS = 6,
+    CELLS_PER_RADIUS = 8,
     CROSSED = 0x80, /* a spare bit, set while a polygon is filled: an edge passes just left of this centre */
 };
 #define MOST_PAINTED (16.0 * LIMIT_LEVEL_CELLS)
@@ -144,6 +144,9 @@ static bool on_line(double cells) {
 
 /* Whether cells of this size hold every shape exactly. */
 static bool fits_exactly(const level *l, const level_grid *grid) {
+    place far = in_cells(grid, v3_ground(l->high));
+    if (!grid->tiles && !(on_line(far.x) && on_line(far.y)))
+        return false;
     for (uint32_t i = 0; i < l->shapes.count; i++) {
         const level_shape *shape = &l->shapes.items[i];
         const vec2 *points = l->points.items + shape->first_point;
@@ -201,7 +204,7 @@ bool level_rasterize(const level *l, float radius, level_grid *out, fault *err) 
     *out = (level_grid){0};
     radius = maxf(radius, 1e-6f);
     level_grid coarse = l->grid.tiles ? l->grid : plain_lattice(l, radius);
-    double parts = l->shapes.count ? choose_parts(l, &coarse, radius) : 1;
+    double parts = l->shapes.count || !coarse.tiles ? choose_parts(l, &coarse, radius) : 1;
     vec2 cell = v2((float)(coarse.cell_size.x / parts), (float)(coarse.cell_size.y / parts));
     double width = coarse.width * parts, height = coarse.height * parts;
     if (!coarse.tiles) {
