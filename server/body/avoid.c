@@ -3,29 +3,27 @@
 #define LOOK_SECONDS 0.1f
 enum { MOST_LOOKED_AT = 96 };
 
+/* Lists the nearest of the bodies that may be felt before the next look. */
 static void find_neighbours(stride *s) {
     const scene *now = s->tick->scene;
     const body *b = s->body;
     avoidance *a = &s->state->avoid;
-    float range = (FEEL_RADII - 1) * b->spec.radius + now->widest_body, squares[MOST_NEIGHBOURS];
-    /* Those ahead matter more than those behind. */
-    vec2 centre = v2_mad(v3_ground(b->pos), b->heading, b->spec.radius);
+    float closing = minf(1.5f * b->spec.speed * LOOK_SECONDS, FEEL_RADII * b->spec.radius),
+          squares[MOST_NEIGHBOURS];
+    float range = (FEEL_RADII - 1) * b->spec.radius + now->widest_body + closing;
+
     unsigned count = 0, looked_at = 0;
     spatial_walk walk = spatial_near(&now->bodies, v3_ground(b->pos), range);
     for (const spatial_point *p, *end; spatial_next(&walk, &p, &end);) {
         for (; p < end && looked_at < MOST_LOOKED_AT; p++) {
             vec2 to = v2(p->x - b->pos.x, p->y - b->pos.y);
-            if (v2_dot(to, to) > range * range || p->row == s->tick->row)
+            float square = v2_dot(to, to);
+            if (square > range * range || p->row == s->tick->row)
                 continue;
             looked_at++;
-            float own_range = (FEEL_RADII - 1) * b->spec.radius + now->entities.radius[p->row];
-            if (v2_dot(to, to) > own_range * own_range ||
+            if ((count == MOST_NEIGHBOURS && square >= squares[count - 1]) ||
                 fabsf(now->entities.pos[p->row].z - b->pos.z) > 0.9f * b->spec.shape.height ||
                 entity_stat(&now->entities, STAT_HEALTH, p->row) <= 0)
-                continue;
-            to = v2(p->x - centre.x, p->y - centre.y);
-            float square = v2_dot(to, to);
-            if (count == MOST_NEIGHBOURS && square >= squares[count - 1])
                 continue;
             unsigned at = count < MOST_NEIGHBOURS ? count++ : count - 1;
             for (; at && squares[at - 1] > square; at--) {
@@ -36,10 +34,9 @@ static void find_neighbours(stride *s) {
             a->rows[at] = p->row;
         }
     }
-    a->count = (uint8_t)count;
+    a->listed = (uint8_t)count;
     a->roster = now->roster;
-    if (count)
-        a->bound = right_of_way_bound(s);
+    a->bound_is_stale = true;
     a->look_in = a->look_in < -LOOK_SECONDS || a->look_in > 0 ? LOOK_SECONDS * (float)(1 + b->id % 6) / 6
                                                               : a->look_in + LOOK_SECONDS;
 }
@@ -104,57 +101,92 @@ static vec2 keep_apart(const stride *s, const neighbour *near, vec2 v) {
     return v2_limit(v, b->spec.speed);
 }
 
-vec2 avoid_bodies(stride *s, vec2 wanted) {
+/* Where a neighbour will be when this tick's controls land. Solid bodies do not pass through each other. */
+static vec2 place_ahead(const stride *s, const neighbour *n, vec2 to_now) {
+    const body *b = s->body;
+    vec2 drift = v2_sub(v2_scale(n->vel, (float)b->response.lag_ticks * s->dt),
+                        v2_sub(s->ahead.pos, v3_ground(b->pos)));
+    float nearing = -v2_dot(to_now, drift), squared = v2_dot(drift, drift);
+    float hit = nearing * nearing - squared * (v2_dot(to_now, to_now) - n->touch * n->touch);
+    return v2_mad(to_now, drift, nearing > 0 && hit > 0 ? clampf((nearing - sqrtf(hit)) / squared, 0, 1) : 1);
+}
+
+static void feel_neighbours(stride *s, neighbour *near, vec2 wish) {
     const scene *now = s->tick->scene;
     body *b = s->body;
     avoidance *a = &s->state->avoid;
-    if ((a->look_in -= s->dt) <= 0 || a->roster != now->roster)
+    unsigned count = 0;
+    bool touching = false, among_bots = false, path_blocked = false;
+    for (unsigned i = 0; i < a->listed; i++) {
+        uint32_t row = a->rows[i], number = now->row_bots[row];
+        vec2 to = v3_ground(v3_sub(now->entities.pos[row], b->pos)), vel = v3_ground(now->entities.vel[row]);
+        float touch = b->spec.radius + now->entities.radius[row],
+              range = touch + (FEEL_RADII - 2) * b->spec.radius, square = v2_dot(to, to);
+        /* One that is not close, and is not coming closer, matters only to a queue. */
+        bool parting = square > 4.84f * touch * touch && a->squeezed == 0 &&
+                       v2_dot(to, v2_sub(vel, v2_scale(wish, s->speed))) > -0.1f * touch * s->speed;
+        if (square > range * range || parting)
+            continue;
+        neighbour *n = &near[count++];
+        *n = (neighbour){to, vel, .touch = touch,
+                         .stance = number != NO_ENTITY ? &now->stances[number] : NULL};
+        if (b->response.lag_ticks)
+            n->to = place_ahead(s, n, to);
+        n->distance = v2_length(n->to);
+        bool close = n->distance < 2 * touch;
+        touching |= square < 1.15f * touch * touch;
+        among_bots |= close && n->stance;
+        path_blocked |= close && !n->stance && v2_dot(n->to, wish) >= 0;
+    }
+    a->count = (uint8_t)count;
+    a->among_bots = among_bots;
+    a->path_blocked = path_blocked;
+    b->response.touching = touching;
+}
+
+vec2 avoid_bodies(stride *s, vec2 wanted) {
+    body *b = s->body;
+    avoidance *a = &s->state->avoid;
+    if ((a->look_in -= s->dt) <= 0 || a->roster != s->tick->scene->roster)
         find_neighbours(s);
     float wanted_speed = v2_length(wanted);
-    vec2 wish = wanted_speed > 0 ? v2_scale(wanted, 1 / wanted_speed) : wanted;
-
-    b->heading = wish;
-    a->among_bots = a->path_blocked = b->response.touching = false;
-    if (!a->count) {
-        a->held_up = a->yield_left = a->wait_left = a->rank_left = a->squeezed = a->waited = 0;
+    vec2 wish = b->heading = wanted_speed > 0 ? v2_scale(wanted, 1 / wanted_speed) : wanted;
+    neighbour near[MOST_NEIGHBOURS];
+    feel_neighbours(s, near, wish);
+    a->traffic -= a->traffic * 0.2f * s->dt;
+    unsigned oncoming = 0;
+    bool strained = a->squeezed > 0 || a->yield_left > 0 || a->wait_left > 0 || wanted_speed == 0;
+    for (unsigned i = 0; i < a->count; i++) {
+        const stance *its = near[i].stance ? near[i].stance : &(stance){0};
+        oncoming += v2_dot(its->wish, wish) < -0.3f;
+        strained |= its->held_up | its->squeezed | its->relays;
+    }
+    a->traffic = minf(a->traffic + 0.5f * (float)oncoming * s->dt, 1);
+    bool slow = a->among_bots && v2_dot(v3_ground(b->vel), wish) < 0.5f * wanted_speed;
+    a->held_up = clampf(a->held_up + (slow ? s->dt : -0.5f * s->dt), 0, 0.8f);
+    if (!a->count || !(strained || a->held_up > 0)) {
+        a->yield_left = a->wait_left = a->rank_left = a->squeezed = a->waited = 0;
         a->turns = 0;
         *s->tick->stance = (stance){wish, wish, wanted_speed > 0};
-        return wanted;
+        if (!a->count)
+            return wanted;
+    } else {
+        if (a->bound_is_stale)
+            a->bound = right_of_way_bound(s);
+        a->bound_is_stale = false;
+        right_of_way(s, near, wish);
     }
-
-    neighbour near[MOST_NEIGHBOURS];
-    float lag = (float)b->response.lag_ticks * s->dt;
-    for (unsigned i = 0; i < a->count; i++) {
-        uint32_t row = a->rows[i], number = now->row_bots[row];
-        neighbour *n = &near[i];
-        vec2 to_now = v3_ground(v3_sub(now->entities.pos[row], b->pos));
-        n->vel = v3_ground(now->entities.vel[row]);
-        n->to = v2_sub(v2_mad(v3_ground(now->entities.pos[row]), n->vel, lag), s->ahead.pos);
-        n->touch = b->spec.radius + now->entities.radius[row];
-        /* Solid bodies do not pass through each other, whatever the forecast says. */
-        vec2 drift = v2_sub(n->to, to_now);
-        float nearing = -v2_dot(to_now, drift), squared = v2_dot(drift, drift);
-        if (nearing > 0) {
-            float hit = nearing * nearing - squared * (v2_dot(to_now, to_now) - n->touch * n->touch);
-            if (hit > 0)
-                n->to = v2_mad(to_now, drift, clampf((nearing - sqrtf(hit)) / squared, 0, 1));
-        }
-        n->distance = v2_length(n->to);
-        n->leads = n->follows = false;
-        n->stance = number != NO_ENTITY ? &now->stances[number] : NULL;
-        b->response.touching |= v2_dot(to_now, to_now) < 1.15f * n->touch * n->touch;
-        bool close = n->distance < 2 * n->touch;
-        a->among_bots |= close && n->stance;
-        a->path_blocked |= close && !n->stance && v2_dot(n->to, wish) >= 0;
-    }
-    bool slow = v2_dot(v3_ground(b->vel), wish) < 0.5f * wanted_speed;
-    a->held_up = clampf(a->held_up + (slow && a->among_bots ? s->dt : -0.5f * s->dt), 0, 0.8f);
-    right_of_way(s, near, wish);
     if (a->yield_left > 0)
         return keep_apart(
             s, near,
             v2_scale(a->yield_to, minf(0.8f * b->spec.speed, sqrtf(2 * b->spec.radius * b->response.accel))));
     if (wanted_speed == 0 || a->wait_left > 0)
         return v2(0, 0);
-    return keep_apart(s, near, a->squeezed > 0 ? queue(s, near, wanted) : sidestep(s, near, wanted));
+    if (a->squeezed > 0)
+        return keep_apart(s, near, queue(s, near, wanted));
+    /* Held up in the open, all veer to the same hand, which sorts a scrum into lanes. */
+    if (a->held_up > 0)
+        wanted = v2_rotate(wanted, v2_unit(v2(1, -0.7f * a->held_up)));
+    wanted = sidestep(s, near, wanted);
+    return a->among_bots || a->path_blocked ? keep_apart(s, near, wanted) : wanted;
 }

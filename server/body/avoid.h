@@ -14,10 +14,13 @@ enum { MOST_NEIGHBOURS = 6 };
 typedef struct {
     uint32_t rows[MOST_NEIGHBOURS]; /* nearest first; looked up afresh every few ticks */
     uint32_t roster;
-    uint8_t count;
+    uint8_t listed;
+    uint8_t count; /* of those, how many it feels on this tick */
+    bool bound_is_stale;
     bool among_bots;   /* another bot is close */
     bool path_blocked; /* a body that is not a bot stands just ahead */
     float look_in;     /* seconds until the next look-up */
+    float traffic;     /* 0 to 1: how many it has lately met coming the other way */
     float held_up;     /* seconds for which it has been slower than it wants */
     uint64_t rank;     /* its stream's */
     float rank_left;   /* seconds until that lapses */

@@ -102,6 +102,10 @@ static void plan_corner(stride *s, vec3 from) {
     if (sharpness < 0.02f || cut == 0)
         return;
     float lacking = minf(cut, 3 * radius) + 0.7f * radius - room;
+    /* Oncoming traffic wants the same corner. Those turning to one hand keep the inside, and the others go
+     * wide. */
+    float own_lane = (float)(b->id * 0x9e3779b1u >> 24) / 255;
+    lacking += w->avoid.traffic * radius * (v2_cross(in, out) > 0 ? 8 + 12 * own_lane : 6 * own_lane);
     float margin = room + (lacking > 0 ? widen_corner(s, from, v2_unit(v2_sub(in, out)), lacking) : 0);
     float inside = 0.7f * margin + 0.1f * radius;
     w->corner_speed = minf(w->corner_speed, corner_speed(s, v3_from(w->end, corner.z), in, out, inside));

@@ -62,17 +62,20 @@ static void fit_lag(body *b, vec2 change, float dt) {
         was = v2(0, 0);
     float turned = r->turning / (fabsf(r->turning) + 0.2f * r->turn_rate);
     float walks = b->mover->watch & WATCH_WALK ? 1 : 0;
-    unsigned best = r->lag_ticks;
-    for (unsigned lag = 0; lag < RESPONSE_TICKS; lag++) {
-        vec2 miss = v2_sub(soft_unit(v2_sub(walk_ago(r, lag), was), 0.1f), seen);
-        float turn = turn_ago(r, lag), turn_miss = turn / (fabsf(turn) + 0.2f) - turned;
-        r->fit[lag] = 0.99f * r->fit[lag] - walks * v2_dot(miss, miss) - turn_miss * turn_miss;
+    unsigned best = r->found_ticks, choices = RESPONSE_TICKS - r->told_ticks;
+    for (unsigned more = 0; more < choices; more++) {
+        vec2 miss = v2_sub(soft_unit(v2_sub(walk_ago(r, r->told_ticks + more), was), 0.1f), seen);
+        float turn = turn_ago(r, r->told_ticks + more), turn_miss = turn / (fabsf(turn) + 0.2f) - turned;
+        r->fit[more] = 0.99f * r->fit[more] - walks * v2_dot(miss, miss) - turn_miss * turn_miss;
     }
-    for (unsigned lag = 0; lag < RESPONSE_TICKS; lag++)
-        if (r->fit[lag] > r->fit[best] + 0.05f)
-            best = lag;
-    r->lag = (float)best * dt;
-    r->lag_ticks = (uint8_t)best;
+    for (unsigned more = 0; more < choices; more++)
+        if (best >= choices || r->fit[more] > r->fit[best] + 0.05f)
+            best = more;
+    for (unsigned more = choices; more < RESPONSE_TICKS; more++)
+        r->fit[more] = r->fit[choices - 1];
+    r->found_ticks = (uint8_t)best;
+    r->lag_ticks = (uint8_t)(r->told_ticks + best);
+    r->lag = (float)r->lag_ticks * dt;
 }
 
 static void average_in(float *mean, float *evidence, float sample, float weight) {
@@ -178,7 +181,7 @@ static void check_turning(body *b, const body_tick *tick) {
              b->spec.moves == MOVES_THRUST ? "turns mirrored: a positive turn must rotate +x toward +y"
                                            : "turns mirrored: a positive yaw must turn it to its right; "
                                              "check the sign, and the world's `handed`");
-    else if (r->turn_check.pushed > 2.5f && r->turn_check.total == 0)
+    else if (r->turn_check.pushed > 2.5f && r->turn_check.total < 1e-3f)
         warn(b, tick, "no_response",
              "ignores its controller: it has been told to turn for 2.5 s and its entity's facing has not "
              "changed");
@@ -188,11 +191,14 @@ static void check_turning(body *b, const body_tick *tick) {
 
 void response_learn(body *b, const body_tick *tick, vec3 pos, vec3 vel, vec3 facing) {
     response *r = &b->response;
-    float dt = tick->scene->dt, told = tick->scene->known_lag >= 0 ? tick->scene->known_lag : b->spec.lag;
+    float dt = tick->scene->dt;
     unsigned watch = b->mover->watch;
+    /* What `applied` shows is a floor: a game may hold its input back for longer still. */
+    float told = maxf(tick->scene->known_lag, b->spec.lag);
     if (told >= 0) {
-        r->lag = told;
-        r->lag_ticks = (uint8_t)minf(told / dt + 0.5f, RESPONSE_TICKS - 1);
+        r->told_ticks = (uint8_t)minf(told / dt + 0.5f, RESPONSE_TICKS - 1);
+        r->lag_ticks = (uint8_t)minf((float)(r->told_ticks + r->found_ticks), RESPONSE_TICKS - 1);
+        r->lag = told + (float)r->found_ticks * dt;
     }
     if (!watch || b->jumped)
         return;
@@ -216,7 +222,7 @@ void response_learn(body *b, const body_tick *tick, vec3 pos, vec3 vel, vec3 fac
     if (r->touching && r->evidence > 0)
         return;
     r->evidence += v2_dot(change, change) > 0 || r->turning != 0 ? 1 : 0.25f;
-    if (told < 0)
+    if (b->spec.lag < 0)
         fit_lag(b, change, dt);
     fit_strength(b, change, dt);
 }

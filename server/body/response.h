@@ -23,11 +23,13 @@ typedef struct {
 } effort;
 
 typedef struct {
-    float lag;       /* seconds, beyond the one tick that any control takes */
-    float accel;     /* units a second squared */
-    float turn_rate; /* radians a second */
-    float turning;   /* radians a second, as seen on this tick */
-    uint8_t lag_ticks, newest;
+    float lag;         /* seconds, beyond the one tick that any control takes */
+    float accel;       /* units a second squared */
+    float turn_rate;   /* radians a second */
+    float turning;     /* radians a second, as seen on this tick */
+    uint8_t lag_ticks; /* the lag that the game told of, and what more has been found */
+    uint8_t told_ticks, found_ticks;
+    uint8_t newest;
     uint8_t study_ticks; /* how much longer to study the answer to a sharp change of the controls */
     int8_t law_votes;
     bool by_force; /* the stick sets a force, not a velocity */
@@ -36,7 +38,7 @@ typedef struct {
     float rest;    /* seconds until the next study */
     float evidence, accel_evidence, turn_evidence;
     int8_t sent[RESPONSE_TICKS][4]; /* efforts, as a ring */
-    float fit[RESPONSE_TICKS];      /* how well each lag explains the motion */
+    float fit[RESPONSE_TICKS];      /* how well each `found_ticks` explains the motion */
     struct {
         float agree[2], total[2]; /* along each axis: distance moved with the stick, and with or against it */
         float across;             /* distance moved at right angles to the stick */

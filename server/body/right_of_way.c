@@ -7,6 +7,7 @@
 #define WAIT_SECONDS 0.6f
 #define NARROW_RADII 7.f
 #define PATIENCE_SECONDS 12.f
+#define DEADLOCK_SECONDS 2.f /* in the open, rank counts only after this long without headway */
 #define BOUND_RADII 8.f
 enum { MOST_RELAYS = 12 };
 
@@ -72,7 +73,9 @@ static bool is_narrow(const stride *s) {
         vec3 at = v3_mad(b->pos, v3_from(bound, 0), 2 * (float)i * b->spec.radius);
         nav_hit left, right;
         if (nav_feel(b->space, &s->want->beliefs, at, across, narrow, &left) &&
-            nav_feel(b->space, &s->want->beliefs, at, v2_scale(across, -1), narrow - left.distance, &right))
+            nav_feel(b->space, &s->want->beliefs, at, v2_scale(across, -1), narrow - left.distance, &right) &&
+            minf(left.distance, right.distance) > 0.3f * b->spec.radius &&
+            v2_dot(left.normal, right.normal) < -0.7f)
             return true;
     }
     return false;
@@ -145,11 +148,13 @@ static void meet_neighbours(stride *s, neighbour *near) {
                  v2_dot(n->to, a->bound) > -0.5f * n->touch)
             a->wait_left = WAIT_SECONDS;
         /* One that is making way passes that on, down the chain only. */
-        bool insists = its->relays ? its->relays < MOST_RELAYS &&
-                                         (a->yield_left > 0 ? its->relays < a->relays : first || same_stream)
-                                   : first && !its->waiting &&
-                                         (!a->rank || (its->squeezed ? its->held_up || !same_stream
-                                                                     : its->held_up && a->held_up > 0.5f));
+        bool insists = its->relays
+                           ? its->relays < MOST_RELAYS &&
+                                 (a->yield_left > 0 ? its->relays < a->relays : first || same_stream)
+                           : first && !its->waiting &&
+                                 (!a->rank || (its->squeezed ? its->held_up || !same_stream
+                                                             : its->held_up && a->held_up > 0.5f &&
+                                                                   s->state->stalled > DEADLOCK_SECONDS));
         if (insists && is_in_path_of(n, same_stream) && (!senior || its->relays < senior->stance->relays))
             senior = n;
     }

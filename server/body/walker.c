@@ -34,6 +34,16 @@ static vec2 keep_place(stride *s) {
     return v2_scale(to, minf(follow_braking_speed(s, distance - near * 0.5f, 0), 0.5f * s->speed) / distance);
 }
 
+/* The room that was measured a little way back, less the distance since, is still a lower bound. */
+static float room_round(const body *b, walker *state) {
+    float moved = fabsf(b->pos.x - state->room_at.x) + fabsf(b->pos.y - state->room_at.y) +
+                  fabsf(b->pos.z - state->room_at.z);
+    if (moved <= 0.25f * state->room && !b->jumped)
+        return state->room - moved;
+    state->room_at = b->pos;
+    return state->room = nav_room(b->space, b->pos);
+}
+
 vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, forecast ahead) {
     stride s = {b,
                 state,
@@ -42,7 +52,7 @@ vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, f
                 ahead,
                 tick->scene->dt,
                 b->spec.speed * (b->spec.digital && want->pace > 0 ? 1 : want->pace),
-                nav_room(b->space, b->pos)};
+                room_round(b, state)};
     state->buttons = 0;
     if (want->trip != state->trip || want->go != GO_TO) {
         state->trip = want->trip;

@@ -18,6 +18,9 @@ typedef struct {
     vec2 last_pos;
     bool last_leg;
 
+    vec3 room_at;
+    float room; /* nav_room() there */
+
     /* Headway. */
     float nearest;       /* to the leg's end, so far */
     float stalled;       /* seconds since that improved */

@@ -6,6 +6,7 @@
 /* With this many shapes in hand, a body borrows the space of a slightly larger one. */
 enum { MANY_SHAPES = 8 };
 #define NEARLY 1.15f
+#define ROOM_TO_SHARE 1.08f
 
 static bool serves(const nav_body *held, const nav_body *wanted) {
     nav_body resized = *wanted;
@@ -52,9 +53,14 @@ const nav_space *seat_space_for(seat *s, const nav_body *shape, fault *err) {
         (void)fail_memory(err);
         return NULL;
     }
-    const nav_space *space = shared_level_space(s->level, shape, err);
+    nav_body prepared = *shape;
+    if (s->spaces.count >= MANY_SHAPES) {
+        prepared.radius *= ROOM_TO_SHARE;
+        prepared.height *= ROOM_TO_SHARE;
+    }
+    const nav_space *space = shared_level_space(s->level, &prepared, err);
     if (space)
-        s->spaces.items[s->spaces.count++] = (seat_space){*shape, space};
+        s->spaces.items[s->spaces.count++] = (seat_space){prepared, space};
     return space;
 }
 

@@ -77,6 +77,17 @@ static void serve_backlog(seat *s, lane *l, uint32_t first, uint32_t count, cons
     }
 }
 
+/* A large match does not fit in the nearer caches. `next` was fetched a step ago, so its pointers are at
+ * hand. */
+static inline void prefetch_bot(const bot *later, const bot *next) {
+    for (size_t at = 0; at < sizeof *later; at += 64)
+        __builtin_prefetch((const char *)later + at);
+    for (size_t at = 0; at < 256; at += 64)
+        __builtin_prefetch((const char *)next->body.state + at);
+    if (next->body.travel.route.items)
+        __builtin_prefetch(next->body.travel.route.items + next->body.travel.next);
+}
+
 static void run_lane(void *context, uint32_t index) {
     seat *s = context;
     lane *l = &s->lanes.items[index];
@@ -93,6 +104,8 @@ static void run_lane(void *context, uint32_t index) {
     bool backlog = false, reshaped = false;
     for (uint32_t i = first; i < end; i++) {
         bot *b = &s->bots.items[i];
+        if (i + 2 < end)
+            prefetch_bot(b + 2, b + 1);
         controller c = {0};
         stances[i] = (stance){0};
         tick.row = b->row;

@@ -32,7 +32,7 @@ typedef struct {
     int travelling;
 } course;
 
-static void must(bool good, const char *why) {
+static inline void must(bool good, const char *why) {
     if (!good) {
         fprintf(stderr, "trips: %s\n", why);
         abort();
@@ -53,7 +53,8 @@ static void begin_trip(course *c, int i) {
         r->goal = c->o.ends ? c->o.ends[i].to : terrain_random_spot(&c->world.terrain, &c->random);
     while (!c->o.ends && c->o.range > 0 && v2_distance(from, r->goal) > c->o.range);
     route best = {0};
-    plan_route(c->search, &(nav_query){v3_from(from, 0), v3_from(r->goal, 0), 1}, 1 << 30, &best);
+    if (!c->o.ticks)
+        plan_route(c->search, &(nav_query){v3_from(from, 0), v3_from(r->goal, 0), 1}, 1 << 30, &best);
     r->ideal = route_length(&best) / c->o.speed;
     array_free(&best);
     r->began = c->time;
@@ -80,7 +81,7 @@ static void end_trip(course *c, int i, bool arrived) {
     c->travelling--;
     if (c->o.picture)
         picture_dot(&c->trails, pos, on_time ? 5 : 12, on_time ? 0x000000ff : 0xff0000ff);
-    if (!c->o.ends && c->results.trips < c->o.trips)
+    if (!c->o.ends && (c->o.ticks || c->results.trips < c->o.trips))
         begin_trip(c, i);
 }
 
@@ -130,7 +131,7 @@ static void slide(course *c, physics_body *it, float dt) {
     vec2 was = it->pos, to = v2_mad(was, it->vel, dt);
     it->touched_body = it->touched_wall = false;
     for (int pass = 0; pass < 3; pass++) {
-        for (uint32_t j = 0; j < c->world.bodies.count; j++) {
+        for (uint32_t j = 0; j < c->world.bodies.count && !c->o.ghosts; j++) {
             const physics_body *other = &c->world.bodies.items[j];
             vec2 apart = v2_sub(to, other->pos);
             float touching = minf(2 * it->radius, v2_distance(was, other->pos)) * (pass == 2 ? 0.999f : 1);
@@ -184,6 +185,9 @@ static void play_tick(course *c, int tick) {
     }
     must(understudy_step(c->client), understudy_last_error(c->client)->message);
     read_events(c);
+    if (o->each_tick)
+        o->each_tick(o->context, tick, c->world.bodies.items, o->bots);
+    bool slides = o->boxy || o->unyielding || o->ghosts;
     int lag = (int)(o->lag_seconds * o->tick_rate + 0.5f);
     for (int i = 0; i < o->bots; i++) {
         runner *r = &c->runners[i];
@@ -193,10 +197,10 @@ static void play_tick(course *c, int tick) {
         if (o->picture && r->travelling)
             picture_line(&c->trails, it->pos, v2_mad(it->pos, it->vel, dt), 1.5f,
                          picture_colour((uint32_t)i));
-        if (o->boxy || o->unyielding)
+        if (slides)
             slide(c, it, dt);
     }
-    must(o->boxy || o->unyielding || physics_step(&c->world, dt), "out of memory");
+    must(slides || physics_step(&c->world, dt), "out of memory");
     c->time += dt;
     for (int i = 0; i < o->bots; i++) {
         const runner *r = &c->runners[i];
@@ -205,20 +209,20 @@ static void play_tick(course *c, int tick) {
         c->bot_ticks++;
         c->results.wall_share += c->world.bodies.items[i].touched_wall;
         c->results.contact_share += c->world.bodies.items[i].touched_body;
-        if (c->time - r->began > (o->patience > 0 ? o->patience : 6 * r->ideal + 6))
+        if (!o->ticks && c->time - r->began > (o->patience > 0 ? o->patience : 6 * r->ideal + 6))
             end_trip(c, i, false);
     }
 }
 
-static vec2 free_spot(course *c) {
-    for (;;) {
-        vec2 spot = terrain_random_spot(&c->world.terrain, &c->random);
-        bool taken = false;
-        for (uint32_t j = 0; j < c->world.bodies.count; j++)
-            taken |= v2_distance(spot, c->world.bodies.items[j].pos) < 2 * c->o.radius;
-        if (!taken)
-            return spot;
-    }
+static vec2 free_spot(course *c, uint8_t *taken) {
+    const terrain *ground = &c->world.terrain;
+    must(c->world.bodies.count < ground->spots.count, "more bots than places");
+    uint32_t spot;
+    do
+        spot = rng_below(&c->random, ground->spots.count);
+    while (taken[spot]);
+    taken[spot] = 1;
+    return terrain_cell_centre(ground, ground->spots.items[spot]);
 }
 
 static void set_up(course *c) {
@@ -238,13 +242,17 @@ static void set_up(course *c) {
         spec.accel = o->speed / o->rise_seconds;
         spec.turn_rate = TURN_RATE * 57.29578f;
     }
+    uint8_t *taken = calloc(c->world.terrain.spots.count + 1, 1);
+    must(taken, "out of memory");
     for (int i = 0; i < o->bots; i++) {
         physics_body it = {
-            .pos = o->ends ? o->ends[i].from : free_spot(c), .radius = o->radius, .speed = o->speed};
+            .pos = o->ends ? o->ends[i].from : free_spot(c, taken), .radius = o->radius, .speed = o->speed};
         must(array_push(&c->world.bodies, it) &&
-                 understudy_spawn(c->client, &(understudy_bot){(uint32_t)i, "runner", spec}),
+                 understudy_spawn(c->client,
+                                  &(understudy_bot){(uint32_t)i, "runner", spec, .params = o->params}),
              "no bot");
     }
+    free(taken);
     must(understudy_wait(c->client), understudy_last_error(c->client)->message);
 }
 
@@ -274,13 +282,16 @@ trip_results trips_run(const trip_options *options) {
     set_up(&c);
     for (int i = 0; i < o->bots; i++)
         begin_trip(&c, i);
-    for (int tick = 0; c.travelling || (o->ends && c.time < c.results.seconds + SETTLE_SECONDS); tick++)
+    for (int tick = 0; o->ticks ? tick < o->ticks
+                                : c.travelling || (o->ends && c.time < c.results.seconds + SETTLE_SECONDS);
+         tick++)
         play_tick(&c, tick);
 
     trip_results *r = &c.results;
     for (int i = 0; o->ends && i < o->bots; i++)
         r->worst_overrun =
             fmax(r->worst_overrun, v2_distance(c.world.bodies.items[i].pos, o->ends[i].to) / o->radius);
+    r->mean_seconds = c.time_total / r->arrived;
     r->time_ratio = c.time_total / c.ideal_total;
     r->wall_share /= c.bot_ticks;
     r->contact_share /= c.bot_ticks;
@@ -295,4 +306,24 @@ trip_results trips_run(const trip_options *options) {
     nav_destroy(space);
     free(c.runners);
     return c.results;
+}
+
+level *door_swap(int width, int depth, trip_ends ends[DOOR_BOTS]) {
+    enum { ROOM = 15 };
+    char rows[ROOM * (3 * ROOM + 1) + 1], *at = rows;
+    for (int y = 0; y < ROOM; y++) {
+        bool door = y >= (ROOM - width) / 2 && y < (ROOM - width) / 2 + width;
+        for (int x = 0; x < 2 * ROOM + depth; x++)
+            *at++ = x >= ROOM && x < ROOM + depth && !door ? '#' : '.';
+        *at++ = '\n';
+    }
+    *at = '\0';
+    for (int i = 0; i < DOOR_BOTS / 2; i++) {
+        int column = i % 4, row = i / 4;
+        vec2 left = v2(3.5f + 1.5f * (float)column, 4.5f + 1.5f * (float)row),
+             right = v2((float)(2 * ROOM + depth) - left.x, left.y);
+        ends[i] = (trip_ends){left, right};
+        ends[DOOR_BOTS / 2 + i] = (trip_ends){right, left};
+    }
+    return level_of_rows(rows);
 }

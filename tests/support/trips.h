@@ -2,6 +2,7 @@
  */
 #pragma once
 #include "level/level.h"
+#include "sandbox/physics.h"
 #include "understudy.h"
 
 /* How the stick changes the velocity. */
@@ -34,11 +35,16 @@ typedef struct {
     float lag_seconds, dead_zone;
     trip_law law;
     bool digital;
-    bool tell;           /* the spawn gives accel and turn_rate */
-    bool no_velocity;    /* snapshots leave it out */
-    bool boxy;           /* against walls, the body is the square round its circle */
-    bool unyielding;     /* bodies block each other, and cannot push */
-    vec2 mirror;         /* multiplies the stick, as a wrong integration would: [1, 1] */
+    bool tell;          /* the spawn gives accel and turn_rate */
+    bool no_velocity;   /* snapshots leave it out */
+    bool boxy;          /* against walls, the body is the square round its circle */
+    bool unyielding;    /* bodies block each other, and cannot push */
+    vec2 mirror;        /* multiplies the stick, as a wrong integration would: [1, 1] */
+    bool ghosts;        /* bodies pass through each other */
+    const char *params; /* JSON, for the runner */
+    int ticks;          /* if set, the run ends after this many, and no ideal times are worked out */
+    void (*each_tick)(void *context, int tick, const physics_body *bodies, int count);
+    void *context;
     const char *picture; /* a PNG of the trails */
 } trip_options;
 
@@ -47,6 +53,7 @@ typedef struct {
     int on_time; /* within twice the ideal time plus 2 s */
     int arrived, failed, stuck_events;
     double seconds;       /* until the last trip ended */
+    double mean_seconds;  /* of an arrived trip */
     double time_ratio;    /* of arrived trips: all their time over all their ideal time */
     double wall_share;    /* of bot ticks spent touching a wall */
     double contact_share; /* and another body */
@@ -56,3 +63,7 @@ typedef struct {
 } trip_results;
 
 trip_results trips_run(const trip_options *options);
+
+/* Two rooms joined by a door of this width and depth in cells, and two groups of 20 that swap sides. */
+enum { DOOR_BOTS = 40 };
+level *door_swap(int width, int depth, trip_ends ends[DOOR_BOTS]);

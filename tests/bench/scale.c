@@ -1,0 +1,146 @@
+/* How one match's tick behaves as it grows, without sockets: cost at equal density, memory, a burst of new
+ * goals, and the gain from a second worker. */
+#include <malloc.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/sys.h"
+#include "match/state.h"
+#include "net/pool.h"
+#include "tests/support/in_process.h"
+#include "tests/support/nav_levels.h"
+#include "tests/support/paths.h"
+#include "tests/support/timing.h"
+#include "tests/support/trips.h"
+
+enum { WARM_TICKS = 120, TICKS = 240, CELLS_PER_BOT = 64, ROUNDS = 3 };
+#define GOAL_RANGE 60.f
+
+typedef struct {
+    in_process host;
+    uint64_t cpu_before, wall_ns;
+    double cpu[WARM_TICKS + TICKS], wall[WARM_TICKS + TICKS];
+    int all_routed_at;
+    double bytes; /* that the match's bots and scene hold */
+    understudy_transport inner;
+} meter;
+
+static meter *running;
+
+static void timed_write(void *connection, const void *bytes, size_t size) {
+    struct mallinfo2 before = mallinfo2();
+    uint64_t start = clock_ns();
+    running->inner.write(connection, bytes, size);
+    running->wall_ns += clock_ns() - start;
+    struct mallinfo2 after = mallinfo2();
+    running->bytes += (double)(after.uordblks + after.hblkhd) - (double)(before.uordblks + before.hblkhd);
+}
+
+static void note_tick(void *context, int tick, const physics_body *bodies, int count) {
+    (void)bodies;
+    meter *m = context;
+    m->cpu[tick] = (double)(m->host.snapshot_ns - m->cpu_before);
+    m->wall[tick] = (double)m->wall_ns;
+    m->cpu_before = m->host.snapshot_ns;
+    m->wall_ns = 0;
+    bool waiting = false;
+    for (int i = 0; i < count && !m->all_routed_at; i++)
+        waiting |= m->host.match->seats[0]->bots.items[i].body.travel.status == TRAVEL_PLANNING;
+    if (!waiting && !m->all_routed_at)
+        m->all_routed_at = tick + 1;
+}
+
+static void run(meter *m, const level *l, int bots, float range, pool *workers) {
+    *m = (meter){
+        .host = {.timed = true, .env = {.parallel = workers ? pool_parallel : NULL, .pool = workers}}};
+    understudy_transport transport = m->inner = *in_process_transport(&m->host);
+    transport.write = timed_write;
+    running = m;
+    trips_run(&(trip_options){.level = l,
+                              .connection.transport = &transport,
+                              .bots = bots,
+                              .range = range,
+                              .ticks = WARM_TICKS + TICKS,
+                              .each_tick = note_tick,
+                              .context = m});
+}
+
+static level *level_for(int bots) {
+    int side = (int)sqrt((double)bots * CELLS_PER_BOT);
+    return level_of_noise(&(rng){3}, side, side, 10, 0.2f);
+}
+
+static void time_sizes(void) {
+    static meter m;
+    printf("\nA runner's tick without sockets, at one bot to %d cells, with goals up to %.0f cells away.\n",
+           CELLS_PER_BOT, GOAL_RANGE);
+    printf("%8s %10s %10s %26s\n", "bots", "median ns", "p99 ns", "bytes a bot, with level");
+    for (int bots = 50; bots <= 50000; bots *= 10) {
+        level *l = level_for(bots);
+        run(&m, l, bots, GOAL_RANGE, NULL);
+        double *settled = m.cpu + WARM_TICKS;
+        printf("%8d %10.0f %10.0f %26.0f\n", bots, percentile(settled, TICKS, 0.5) / bots,
+               percentile(settled, TICKS, 0.99) / bots, m.bytes / bots);
+        level_destroy(l);
+    }
+}
+
+static void time_burst(const level *l, const char *name) {
+    static meter m;
+    double ratios[ROUNDS];
+    for (int round = 0; round < ROUNDS; round++) {
+        run(&m, l, 1000, 0, NULL);
+        /* The very first tick also touches each bot's memory for the first time. */
+        ratios[round] = percentile(m.cpu + 1, WARM_TICKS - 1, 1) / percentile(m.cpu + WARM_TICKS, TICKS, 0.5);
+    }
+    printf("1,000 new goals at once on %s: all routed in %.2f s; the worst tick is %.1f times the median.\n",
+           name, m.all_routed_at / 60., percentile(ratios, ROUNDS, 0.5));
+}
+
+typedef struct {
+    pool_task task;
+    pool *workers;
+    const level *level;
+    meter meter;
+    atomic_bool done;
+} pooled_run;
+
+static work_class run_on_worker(pool_task *task, work_class as) {
+    (void)as;
+    pooled_run *job = (pooled_run *)task;
+    run(&job->meter, job->level, 20000, GOAL_RANGE, job->workers);
+    job->done = true;
+    return WORK_NONE;
+}
+
+static double wall_ns_with(const level *l, int workers) {
+    static pooled_run job;
+    job.task.run = run_on_worker;
+    job.workers = pool_create(workers);
+    job.level = l;
+    job.done = false;
+    pool_submit(job.workers, &job.task, WORK_HEAVY);
+    while (!job.done)
+        usleep(20000);
+    pool_destroy(job.workers);
+    return percentile(job.meter.wall + WARM_TICKS, TICKS, 0.5);
+}
+
+int main(void) {
+    time_sizes();
+    fault err;
+    const char *path = path_data("movingai/den520d.map");
+    level *l = path ? level_load(path, NULL, &err) : level_for(1000);
+    if (l)
+        time_burst(l, path ? "den520d" : "scattered blocks");
+    level_destroy(l);
+
+    l = level_for(20000);
+    double one = wall_ns_with(l, 1), two = wall_ns_with(l, 2);
+    printf("20,000 runners: a tick takes %.2f ms on one worker and %.2f ms on two, %.2f times faster.\n",
+           one / 1e6, two / 1e6, one / two);
+    level_destroy(l);
+    return 0;
+}

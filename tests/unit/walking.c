@@ -1,0 +1,125 @@
+/* Bodies on the ground, judged by games with physics of several kinds. */
+#include "tests/support/in_process.h"
+#include "tests/support/nav_levels.h"
+#include "tests/support/test.h"
+#include "tests/support/trips.h"
+
+#define HALL \
+    ".............\n.............\n.............\n.............\n.............\n.............\n............" \
+    ".\n"
+#define HALL_JSON \
+    "{\"grid\": {\"rows\": [\".............\", \".............\", \".............\", \".............\", " \
+    "\".............\", \".............\", \".............\"]}}"
+
+/* Takes over the level. */
+static trip_results walk(level *l, trip_options options) {
+    in_process host = {0};
+    options.level = l;
+    options.connection.transport = in_process_transport(&host);
+    trip_results results = trips_run(&options);
+    level_destroy(l);
+    return results;
+}
+
+static level *rooms(uint64_t seed, int door) {
+    vec3 centres[9];
+    return level_of_rooms(&(rng){seed}, 3, door, centres);
+}
+
+static const trip_options bodies[] = {
+    {.law = LAW_RAMP},
+    {.law = LAW_RAMP, .lag_seconds = 0.2f, .rise_seconds = 0.6f},
+    {.law = LAW_INSTANT, .lag_seconds = 0.2f, .speed = 12},
+    {.law = LAW_EASE, .lag_seconds = 0.1f, .rise_seconds = 0.5f},
+    {.law = LAW_FORCE, .lag_seconds = 0.1f, .rise_seconds = 0.4f},
+    {.boxy = true, .lag_seconds = 0.1f, .radius = 0.45f},
+    {.digital = true, .lag_seconds = 0.1f},
+    {.dead_zone = 0.25f, .no_velocity = true, .tick_rate = 20},
+    {.tick_rate = 144, .lag_seconds = 0.1f, .tell = true},
+    {.moves = "first_person", .lag_seconds = 0.1f},
+    {.moves = "thrust", .lag_seconds = 0.05f},
+};
+
+TEST_EACH(every_kind_of_body_arrives_in_time_and_earns_no_warning, COUNT_OF(bodies)) {
+    trip_options options = bodies[_i];
+    options.seed = (uint64_t)_i;
+    options.bots = 2;
+    options.trips = 12;
+    trip_results r = walk(rooms(options.seed, 2), options);
+    ck_assert_int_eq(r.on_time, 12);
+    ck_assert_double_lt(r.wall_share, 0.05);
+    ck_assert_str_eq(r.warning, "");
+}
+
+TEST_EACH(a_body_comes_to_rest_on_its_goal_with_a_steady_stick, 3 * LAW_COUNT) {
+    int lag_tenths = _i / LAW_COUNT;
+    trip_results r =
+        walk(level_of_rows(HALL), (trip_options){.ends = &(trip_ends){{1.5f, 1.5f}, {11.5f, 5.5f}},
+                                                 .law = (trip_law)(_i % LAW_COUNT),
+                                                 .lag_seconds = 0.1f * (float)lag_tenths});
+    ck_assert_int_eq(r.on_time, 1);
+    ck_assert_double_le(r.worst_overrun, 1.1);
+    ck_assert_double_lt(r.shake, 0.06);
+}
+
+TEST_EACH(two_who_meet_head_on_pass_without_touching, 2) {
+    const trip_ends ends[] = {{{1.5f, 3.5f}, {11.5f, 3.5f}}, {{11.5f, 3.5f}, {1.5f, 3.5f}}};
+    trip_results r =
+        walk(level_of_rows(HALL), (trip_options){.bots = 2, .ends = ends, .lag_seconds = 0.05f * (float)_i});
+    ck_assert_int_eq(r.on_time, 2);
+    ck_assert_double_eq(r.contact_share, 0);
+}
+
+TEST_EACH(two_crowds_swap_sides_through_a_door_that_takes_one_at_a_time, 2) {
+    trip_ends ends[DOOR_BOTS];
+    level *l = door_swap(1, 1 + 3 * _i, ends);
+    trip_results r =
+        walk(l, (trip_options){
+                    .bots = DOOR_BOTS, .ends = ends, .patience = 120, .lag_seconds = 0.1f, .unyielding = _i});
+    ck_assert_int_eq(r.arrived, DOOR_BOTS);
+}
+
+TEST(a_crowd_sent_to_one_spot_all_get_there) {
+    trip_ends ends[10];
+    for (int i = 0; i < 10; i++)
+        ends[i] = (trip_ends){{1.5f + (float)i, i % 2 ? 0.5f : 6.5f}, {6.5f, 3.5f}};
+    ck_assert_int_eq(walk(level_of_rows(HALL),
+                          (trip_options){.bots = 10, .ends = ends, .patience = 40, .unyielding = true})
+                         .arrived,
+                     10);
+}
+
+TEST(a_bot_says_that_it_is_stuck_and_finds_a_way_round_a_wall_it_was_not_told_of) {
+    level *l = level_of_rows(".............\n......#......\n......#......\n......#......\n......#......\n...."
+                             "..#......\n.............\n");
+    trip_results r = walk(l, (trip_options){.level_json = HALL_JSON,
+                                            .ends = &(trip_ends){{1.5f, 3.5f}, {11.5f, 3.5f}},
+                                            .patience = 60});
+    ck_assert_int_ge(r.stuck_events, 1);
+    ck_assert_int_eq(r.arrived, 1);
+}
+
+TEST(a_bot_gives_up_when_such_a_wall_has_no_way_round) {
+    level *l = level_of_rows("......#......\n......#......\n......#......\n......#......\n......#......\n...."
+                             "..#......\n......#......\n");
+    trip_results r = walk(l, (trip_options){.level_json = HALL_JSON,
+                                            .ends = &(trip_ends){{1.5f, 3.5f}, {11.5f, 3.5f}},
+                                            .patience = 60});
+    ck_assert_int_ge(r.stuck_events, 1);
+    ck_assert_int_eq(r.failed, 1);
+}
+
+TEST_EACH(a_wrong_integration_is_named, 6) {
+    static const struct {
+        const char *moves, *code;
+        vec2 mirror;
+    } cases[] = {{"stick", "mirrored", {1, -1}},           {"stick", "mirrored", {-1, 1}},
+                 {"stick", "no_response", {1e-9f, 1e-9f}}, {"thrust", "mirrored", {-1, 1}},
+                 {"first_person", "mirrored", {-1, -1}},   {"thrust", "no_response", {1e-9f, 1e-9f}}};
+    trip_results r =
+        walk(level_of_rows(HALL), (trip_options){.moves = cases[_i].moves,
+                                                 .mirror = cases[_i].mirror,
+                                                 .patience = 6,
+                                                 .ends = &(trip_ends){{6.5f, 3.5f}, {11.5f, 6.5f}}});
+    ck_assert_str_eq(r.warning, cases[_i].code);
+}
