@@ -42,6 +42,7 @@ CORE    := $(BUILD)/libcore.a
 CLIENT  := $(BUILD)/libunderstudy.a
 SUPPORT := $(BUILD)/libsupport.a
 SERVER  := $(BUILD)/understudy
+TEST_LIBS := $(SUPPORT) $(CORE)
 CLI_OBJECTS := $(call objects,server/cli)
 
 # Files compiled into the binary: see base/embedded.h.

@@ -3,7 +3,6 @@ TEST_ENV = UNDERSTUDY_BUILD=$(abspath $(BUILD)) UNDERSTUDY_DATA=$(abspath $(DATA
 
 # What tests and benchmarks link: shared helpers, the sample games, the C client and the server's code.
 $(SUPPORT): $(call objects,tests/support) $(filter-out %/main.c.o,$(call objects,clients/sandbox clients/c))
-TEST_LIBS := $(SUPPORT) $(CORE)
 
 $(BUILD)/test-unit: $(call objects,tests/unit)
 $(BUILD)/test-system: $(call objects,tests/system)
