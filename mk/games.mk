@@ -30,3 +30,7 @@ install-client: $(CLIENT)
 	install -m 644 $(CLIENT) $(DESTDIR)$(PREFIX)/lib
 	sed -e 's|@PREFIX@|$(abspath $(PREFIX))|' -e 's|@VERSION@|$(VERSION)|' -e 's|@MSGPACK@|$(MSGPACK)|' \
 	    clients/c/understudy.pc.in >$(DESTDIR)$(PREFIX)/lib/pkgconfig/understudy.pc
+
+BENCHES += $(BUILD)/bench-playtest $(BUILD)/bench-c_client
+$(BUILD)/bench-playtest $(BUILD)/bench-c_client: $(BUILD)/bench-%: $(BUILD)/obj/tests/bench/%.c.o $(SUPPORT) $(CORE)
+	@$(LINK)

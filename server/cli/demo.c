@@ -6,7 +6,7 @@
 #include "base/options.h"
 #include "cli/commands.h"
 #include "cli/game_process.h"
-#include "net/server.h"
+#include "net/web.h"
 
 enum { MOST_GAME_ARGUMENTS = 64 };
 #ifdef _WIN32
@@ -74,9 +74,12 @@ static bool start_game(demo *d, int argc, char **argv, const char *seconds, faul
 
 int command_demo(int argc, char **argv) {
     server_options settings = server_defaults();
+    web_options site = {0};
     const char *seconds = NULL;
     const option options[] = {
         {"seconds", "S", "How long to play", .text = &seconds},
+        {"http", "HOST:PORT", "Where the viewer is (" WEB_DEFAULT_ADDRESS ", or a free port)",
+         .text = &site.address},
         {"brains", "DIR", "Brain files to offer; they reload when saved", .text = &settings.brains_dir},
     };
     command_line line = {
@@ -96,7 +99,12 @@ int command_demo(int argc, char **argv) {
     settings.log_level = LOG_LEVEL_ERROR;
     fault err;
     d.server = server_create(&settings, &err);
-    if (d.server && start_game(&d, argc, argv, seconds, &err)) {
+    web *viewer = d.server ? web_open(d.server, &site, &err) : NULL;
+    if (viewer) {
+        printf("Watch the match, and see what each bot is thinking, at %s\n", web_url(viewer));
+        fflush(stdout);
+    }
+    if (viewer && start_game(&d, argc, argv, seconds, &err)) {
         for (size_t i = 0; i < COUNT_OF(d.signals); i++) {
             uv_signal_init(server_loop(d.server), &d.signals[i]);
             d.signals[i].data = &d.game;
@@ -107,6 +115,7 @@ int command_demo(int argc, char **argv) {
     } else {
         fprintf(stderr, "%s\n", err.message);
     }
+    web_close(viewer);
     server_destroy(d.server);
     return d.status;
 }

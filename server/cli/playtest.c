@@ -302,6 +302,8 @@ int command_playtest(int argc, char **argv) {
          .high = 1e9},
         {"brains", "DIR", "Brain files to offer", .text = &p.plan.brains_dir},
         {"levels", "DIR", "Level files that a world may name", .text = &p.plan.levels_dir},
+        {"allow-origin", "ORIGINS", "Take WebSockets too, at UNDERSTUDY_URL, from pages of these origins",
+         .text = &p.plan.origins},
         {"no-recording", NULL, "Write no recordings", .flag = &p.plan.no_recording},
         {"quiet", NULL, "Show no progress", .flag = &p.quiet},
     };

@@ -100,3 +100,11 @@ char *playtest_folder_claim(const playtest_folder *folder, const char *stem, con
     buffer_free(&path);
     return NULL;
 }
+
+char *playtest_folder_reserve(const playtest_folder *folder, const char *name) {
+    buffer path = {0};
+    if (!exists(path_in(folder, name, &path)) && !path.failed && add_to_list(folder, name))
+        return (char *)path.data;
+    buffer_free(&path);
+    return NULL;
+}

@@ -5,7 +5,9 @@
 #include <string.h>
 
 #include "cli/game_process.h"
-#include "net/server.h"
+#include "match/recording.h"
+#include "net/record_folder.h"
+#include "net/web.h"
 #include "protocol/frame.h"
 
 enum { CHECK_MS = 20, TAIL_BYTES = 1500 };
@@ -22,41 +24,76 @@ typedef struct {
     uint64_t inputs_seen;
     double quiet_seconds; /* counted in checks, so that time for which the server was busy is left out */
 
+    char stem[64]; /* of its files' names */
+    record_folder *recordings;
+    web *web;
+} runner;
+
+typedef struct {
+    runner *runner;
+    char *recording; /* a path, or NULL */
     buffer replacement;
     bool flag_due[LIMIT_SEATS];
-} runner;
+} watched_match;
 
 /* ---- The tap ---- */
 
-static void replace_input(runner *r, match_input *input, json_t *message) {
-    buffer_clear(&r->replacement);
-    wire_write_value(&r->replacement, message, NULL, AXES_2D);
-    json_decref(message);
-    r->run->out_of_memory |= r->replacement.failed;
-    if (r->replacement.failed)
+static void *on_opened(void *context, const match_summary *which, const match *m) {
+    (void)m;
+    runner *r = context;
+    watched_match *it = calloc(1, sizeof *it);
+    r->run->out_of_memory |= !it;
+    if (!it)
+        return NULL;
+    char name[128];
+    snprintf(name, sizeof name, which->number == 1 ? "%s" RECORDING_SUFFIX : "%s-%llu" RECORDING_SUFFIX,
+             r->stem, (unsigned long long)which->number);
+    *it = (watched_match){r, r->recordings ? playtest_folder_reserve(&r->plan->folder, name) : NULL};
+    return it;
+}
+
+static void on_closed(void *state, const match *m) {
+    (void)m;
+    watched_match *it = state;
+    if (!it)
         return;
-    input->bytes = r->replacement.data + FRAME_HEADER_BYTES;
-    input->size = r->replacement.size - FRAME_HEADER_BYTES;
+    free(it->recording);
+    buffer_free(&it->replacement);
+    free(it);
+}
+
+static void replace_input(watched_match *it, match_input *input, json_t *message) {
+    buffer_clear(&it->replacement);
+    wire_write_value(&it->replacement, message, NULL, AXES_2D);
+    json_decref(message);
+    it->runner->run->out_of_memory |= it->replacement.failed;
+    if (it->replacement.failed)
+        return;
+    input->bytes = it->replacement.data + FRAME_HEADER_BYTES;
+    input->size = it->replacement.size - FRAME_HEADER_BYTES;
 }
 
 /* The run's seed replaces the game's, or a game with a fixed seed would play the same run each time. A run
  * that tests walls tells each new bot so, in a snapshot of its own that runs no tick. */
 static bool rewrite(void *state, const match *m, match_input *input) {
-    runner *r = state;
+    watched_match *it = state;
+    if (!it)
+        return false;
+    const runner *r = it->runner;
     fault ignored;
     wire_type type = wire_peek(input->bytes, input->size, &ignored);
     json_t *world = type == WIRE_WORLD ? wire_read_value(input->bytes, input->size, &ignored) : NULL;
     if (world) {
         json_object_set_new(world, "seed", json_integer(r->run->seed));
-        replace_input(r, input, world);
+        replace_input(it, input, world);
     }
-    r->flag_due[input->seat] |= type == WIRE_SPAWN && r->run->tests_walls;
+    it->flag_due[input->seat] |= type == WIRE_SPAWN && r->run->tests_walls;
     const seat *s = m->seats[input->seat];
-    if (type != WIRE_SNAPSHOT || !r->flag_due[input->seat] || !s)
+    if (type != WIRE_SNAPSHOT || !it->flag_due[input->seat] || !s)
         return false;
-    r->flag_due[input->seat] = false;
+    it->flag_due[input->seat] = false;
     input->kind = INPUT_SKIPPED;
-    replace_input(r, input,
+    replace_input(it, input,
                   json_pack("{ss sI sf s[] s[{ss ss si}]}", "type", "snapshot", "tick",
                             (json_int_t)s->last_tick, "dt", 1e-4, "entities", "events", "type", "flag",
                             "name", "test_walls", "value", 1));
@@ -66,10 +103,11 @@ static bool rewrite(void *state, const match *m, match_input *input) {
 /* What a game sends after its run is complete is left out, so that the report does not depend on how soon the
  * game is stopped. */
 static void consumed(void *state, const match *m, const match_input *input, const buffer *reply) {
-    runner *r = state;
-    if (r->run->outcome == RUN_COMPLETE)
+    const watched_match *it = state;
+    if (!it || it->runner->run->outcome == RUN_COMPLETE)
         return;
-    run_watch(r->run, m, input, reply, NULL);
+    runner *r = it->runner;
+    run_watch(r->run, m, input, reply, it->recording);
     run_progress now = run_read_progress(r->run);
     if (r->run->outcome == RUN_UNFINISHED &&
         (now.game_seconds >= r->plan->game_seconds || now.done_for >= LINGER_SECONDS)) {
@@ -120,22 +158,36 @@ static void on_server_stop(void *context) {
     uv_close((uv_handle_t *)&((runner *)context)->check, NULL);
 }
 
-static bool start_game(runner *r, fault *err) {
-    char stem[32], address[96], seed[48];
-    snprintf(stem, sizeof stem, "run-%lld", (long long)r->run->seed);
-    snprintf(address, sizeof address, "UNDERSTUDY_ADDR=%s", server_address(r->server));
-    snprintf(seed, sizeof seed, "UNDERSTUDY_SEED=%lld", (long long)r->run->seed);
-    r->run->log = playtest_folder_claim(&r->plan->folder, stem, ".log", err);
+/* The recordings take their name from the log, which has found one that is free. */
+static bool open_outlets(runner *r, fault *err) {
+    const playtest_plan *plan = r->plan;
+    snprintf(r->stem, sizeof r->stem, "run-%lld", (long long)r->run->seed);
+    r->run->log = playtest_folder_claim(&plan->folder, r->stem, ".log", err);
     if (!r->run->log)
         return false;
+    const char *name = strrchr(r->run->log, '/') + 1;
+    snprintf(r->stem, sizeof r->stem, "%.*s", (int)strcspn(name, "."), name);
+    record_options records = {plan->folder.path, .name = r->stem};
+    if (!plan->no_recording && !(r->recordings = record_folder_open(r->server, &records, err)))
+        return false;
+    return !plan->origins ||
+           (r->web = web_open(r->server, &(web_options){"127.0.0.1:0", plan->origins}, err));
+}
+
+static bool start_game(runner *r, fault *err) {
+    char address[96], seed[48], url[128];
+    snprintf(address, sizeof address, "UNDERSTUDY_ADDR=%s", server_address(r->server));
+    snprintf(seed, sizeof seed, "UNDERSTUDY_SEED=%lld", (long long)r->run->seed);
+    snprintf(url, sizeof url, "UNDERSTUDY_URL=ws%sws", r->web ? web_url(r->web) + strlen("http") : "");
     uv_fs_t request;
     int output = uv_fs_open(NULL, &request, r->run->log, UV_FS_O_WRONLY | UV_FS_O_APPEND, 0, NULL);
     uv_fs_req_cleanup(&request);
     if (output < 0)
         return fail(err, "bad_file", "cannot write %s: %s", r->run->log, uv_strerror(output));
     r->game = (game_process){.ended = on_game_ended, .context = r};
-    game_launch launch = {r->plan->command, (const char *[]){address, seed, "UNDERSTUDY_MODE=lockstep", NULL},
-                          output};
+    game_launch launch = {
+        r->plan->command,
+        (const char *[]){address, seed, "UNDERSTUDY_MODE=lockstep", r->web ? url : NULL, NULL}, output};
     bool started = game_process_start(&r->game, server_loop(r->server), &launch, err);
     uv_fs_close(NULL, &request, output, NULL);
     return started;
@@ -167,21 +219,24 @@ bool playtest_play(playtest_plan *plan, playtest_run *run, fault *err) {
     runner r = {plan, run, server_create(&options, err)};
     if (!r.server)
         return false;
-    match_tap tap = {.consumed = consumed, .rewrite = rewrite, .context = &r};
+    match_tap tap = {on_opened, consumed, on_closed, &r, rewrite};
     server_add_tap(r.server, &tap);
     uv_timer_init(server_loop(r.server), &r.check);
     r.check.data = &r;
     server_on_stop(r.server, on_server_stop, &r);
 
     uint64_t start_ns = uv_hrtime();
-    bool started = start_game(&r, err);
+    bool started = open_outlets(&r, err) && start_game(&r, err);
     if (started)
         uv_timer_start(&r.check, on_check, CHECK_MS, CHECK_MS);
     else
         server_drain(r.server, 0);
     server_run(r.server);
+    web_close(r.web);
+    if (!record_folder_close(r.recordings))
+        fprintf(stderr, "the recording of seed %lld is incomplete; is there room in %s?\n",
+                (long long)run->seed, plan->folder.path);
     server_destroy(r.server);
-    buffer_free(&r.replacement);
     if (!started)
         return false;
     run->wall_seconds = (double)(uv_hrtime() - start_ns) * 1e-9;

@@ -10,6 +10,7 @@ typedef struct {
     char *const *command; /* ends with NULL */
     playtest_folder folder;
     const char *brains_dir, *levels_dir;
+    const char *origins; /* of pages that may connect by WebSocket; NULL for no such listener */
     bool no_recording;
     double game_seconds; /* a run is complete after this much play */
     double connect_seconds, hang_seconds;

@@ -1,0 +1,64 @@
+/* Playtests of generated dungeons: sound ones must pass, and planted faults must be found and placed. */
+#include <stdio.h>
+
+#include "sandbox/dungeon_plan.h"
+#include "tests/support/paths.h"
+#include "tests/support/playtest.h"
+#include "tests/support/test.h"
+
+enum { SOUND_DUNGEONS = 200, DUNGEONS_A_FAULT = 40, CELL = 32, PLACED_CELLS = 4 };
+
+/* TRIAL_SEED picks other dungeons. */
+static int first_seed(void) {
+    return getenv("TRIAL_SEED") ? (int)strtol(getenv("TRIAL_SEED"), NULL, 10) : 1;
+}
+
+TEST(sound_dungeons_are_finished_with_no_finding) {
+    playtest_result it = playtest_program("--runs %d --seed %d --no-recording --timeout 3000 -- %s dungeon",
+                                          SOUND_DUNGEONS, first_seed(), path_built("understudy-sandbox"));
+    const json_t *runs = message_at(it.report, "runs");
+    int finished = 0;
+    for (size_t i = 0; i < json_array_size(runs); i++)
+        finished += message_number(json_array_get(runs, i), "finished") ==
+                    message_number(json_array_get(runs, i), "bots");
+    printf("%sEvery explorer finished in %d of %d dungeons\n", it.output, finished, SOUND_DUNGEONS);
+    ck_assert_int_ge(finished, SOUND_DUNGEONS * 99 / 100);
+    ck_assert_int_eq(it.status, 0);
+    json_decref(it.report);
+}
+
+TEST(planted_faults_are_found_and_placed) {
+    static const char *const kinds[] = {[PLANT_SEALED_EXIT] = "unreached_exit",
+                                        [PLANT_KEY_BEHIND_DOOR] = "key_behind_door",
+                                        [PLANT_INVISIBLE_WALL] = "stuck",
+                                        [PLANT_HOLE] = "through_wall",
+                                        [PLANT_CRASH] = "crash"};
+    int least = DUNGEONS_A_FAULT;
+    for (dungeon_fault planted = PLANT_SEALED_EXIT; planted <= PLANT_CRASH; planted++) {
+        int placed = 0;
+        for (int i = 0; i < DUNGEONS_A_FAULT; i++) {
+            int seed = first_seed() + ((int)planted - 1) * DUNGEONS_A_FAULT + i;
+            dungeon_site site;
+            fault err;
+            level_destroy(
+                dungeon_plan((uint64_t)seed, 1 + seed % DUNGEON_LONGEST_CHAIN, planted, &site, &err));
+            vec2 at = v2_scale(v2_add(site.low, site.high), CELL / 2.f);
+            /* One run that tests walls and one that does not: half of the default. */
+            playtest_result it =
+                playtest_program("--seed 3 --runs 2 --no-recording -- %s dungeon --seed %d --fault %s",
+                                 path_built("understudy-sandbox"), seed, dungeon_fault_names[planted]);
+            bool found = it.status == 1 &&
+                         playtest_finding(it.report, kinds[planted], at.x, at.y, PLACED_CELLS * CELL);
+            if (!found)
+                printf("missed: dungeon --seed %d --fault %s, at %g, %g\n", seed,
+                       dungeon_fault_names[planted], at.x, at.y);
+            placed += found;
+            json_decref(it.report);
+        }
+        printf("%-16s found within %d cells in %d of %d dungeons\n", dungeon_fault_names[planted],
+               PLACED_CELLS, placed, DUNGEONS_A_FAULT);
+        fflush(stdout);
+        least = placed < least ? placed : least;
+    }
+    ck_assert_int_ge(least, DUNGEONS_A_FAULT * 95 / 100);
+}
