@@ -1,6 +1,7 @@
 #include "tests/support/daemon.h"
 
 #include <errno.h>
+#include <math.h>
 #include <netinet/tcp.h>
 #include <signal.h>
 #include <stdio.h>
@@ -101,6 +102,54 @@ void daemon_await_log(const daemon_process *d, const char *text) {
             give_up("\"%s\" never came in the log:\n%s", text, daemon_log(d));
         uv_sleep(5);
     }
+}
+
+double daemon_cpu_seconds(const daemon_process *d) {
+    clockid_t clock;
+    struct timespec used;
+    if (clock_getcpuclockid(d->pid, &clock) != 0 || clock_gettime(clock, &used) != 0)
+        give_up("the server has gone:\n%s", daemon_log(d));
+    return (double)used.tv_sec + (double)used.tv_nsec / 1e9;
+}
+
+double daemon_memory_mb(const daemon_process *d, const char *field) {
+    char line[256];
+    snprintf(line, sizeof line, "/proc/%d/status", (int)d->pid);
+    FILE *status = fopen(line, "r");
+    double kilobytes = NAN;
+    while (status && fgets(line, sizeof line, status))
+        if (strncmp(line, field, strlen(field)) == 0)
+            kilobytes = strtod(line + strlen(field) + 1, NULL);
+    if (status)
+        fclose(status);
+    return kilobytes / 1024;
+}
+
+const char *daemon_get(const daemon_process *d, const char *path, int *status) {
+    static buffer text;
+    char chunk[4096];
+    peer *p = peer_connect(d->http_address);
+    snprintf(chunk, sizeof chunk, "GET %s HTTP/1.0\r\nHost: %s\r\nConnection: close\r\n\r\n", path,
+             d->http_address);
+    peer_send_bytes(p, chunk, strlen(chunk));
+    buffer_clear(&text);
+    for (ssize_t size; (size = recv(p->socket, chunk, sizeof chunk, 0)) > 0;)
+        buffer_append(&text, chunk, (size_t)size);
+    buffer_append(&text, "", 1);
+    peer_close(p);
+    const char *body = strstr((char *)text.data, "\r\n\r\n");
+    if (!body)
+        give_up("GET %s had no answer", path);
+    if (status)
+        *status = (int)strtol((char *)text.data + strlen("HTTP/1.x"), NULL, 10);
+    return body + 4;
+}
+
+double daemon_metric(const daemon_process *d, const char *name) {
+    char start[256];
+    snprintf(start, sizeof start, "\n%s ", name);
+    const char *line = strstr(daemon_get(d, "/metrics", NULL), start);
+    return line ? strtod(line + strlen(start), NULL) : NAN;
 }
 
 int run_understudy(const char **output, const char *format, ...) {

@@ -33,6 +33,14 @@ const char *daemon_log(const daemon_process *d);
 /* Returns once the log holds the text. */
 void daemon_await_log(const daemon_process *d, const char *text);
 
+/* The CPU time that it has used, and a size from /proc/PID/status, such as "VmRSS". */
+double daemon_cpu_seconds(const daemon_process *d);
+double daemon_memory_mb(const daemon_process *d, const char *field);
+/* The body of a GET from its HTTP port, which lasts until the next call. */
+const char *daemon_get(const daemon_process *d, const char *path, int *status);
+/* A line of /metrics, such as `understudy_bots`. NaN if there is none. */
+double daemon_metric(const daemon_process *d, const char *name);
+
 /* Runs `understudy ARGUMENTS` through the shell. Returns its exit code, with stdout and stderr in `*output`,
  * which lasts until the next call. */
 PRINTF_LIKE(2) int run_understudy(const char **output, const char *format, ...);

@@ -1,0 +1,17 @@
+# The load generator, and the benchmarks of the wire and the daemon.
+LOAD := $(BUILD)/understudy-load
+PROGRAMS += $(LOAD)
+INSTALLS += install-spread
+.PHONY: install-spread
+
+$(LOAD): $(call objects,clients/load clients/c) $(CORE)
+	@$(LINK)
+$(SUPPORT): $(BUILD)/obj/clients/load/load.c.o
+
+install-spread: install-client
+	install -m 644 clients/c/understudy_spread.h $(DESTDIR)$(PREFIX)/include
+
+NET_BENCHES := $(addprefix $(BUILD)/bench-,wire round_trip capacity)
+BENCHES += $(NET_BENCHES)
+$(NET_BENCHES): $(BUILD)/bench-%: $(BUILD)/obj/tests/bench/%.c.o $(SUPPORT) $(CORE)
+	@$(LINK)
