@@ -15,7 +15,9 @@ static inline int pack_raw(buffer *out, const void *bytes, size_t size) {
         memcpy(out->data + out->size, bytes, size);
         out->size += size;
     } else {
-        buffer_append(out, bytes, size);
+        buffer copy = *out; /* so that a caller's local buffer can stay in registers */
+        buffer_append(&copy, bytes, size);
+        *out = copy;
     }
     return 0;
 }

@@ -9,30 +9,40 @@
 enum { SMALLEST_ZONE = 4096, KEPT_ZONE = 4 << 20 };
 
 /* How a callback ends the parse; the library's own codes are -1 and -2. */
-enum { STOP_CUT_SHORT = -10, STOP_TOO_DEEP, STOP_TOO_MANY, STOP_NO_MEMORY, STOP_FOUND };
+enum { STOP_CUT_SHORT = -10, STOP_TOO_DEEP, STOP_TOO_MANY, STOP_ODD_KEY, STOP_NO_MEMORY, STOP_FOUND };
+
+/* Each value is written straight to its place in the tree, since copying objects about would double the cost.
+ * What the parser carries for a value is only the place that follows it. */
+typedef msgpack_object *place;
 
 typedef struct {
-    unpacker *memory;  /* NULL when peeking */
+    place next;
+    msgpack_zone *zone;
     size_t bytes_left; /* each declared value needs a byte at least */
     size_t values;
-    const msgpack_object *outermost, *too_deep; /* places on the parser's stack */
-    const char *wanted;
-    msgpack_object found;
+    const place *outermost, *too_deep; /* on the parser's stack */
+    const char *wanted;                /* when peeking, and then every item goes to `scratch` */
+    msgpack_object scratch[4];         /* an outermost key and its value, then any deeper pair */
 } guard;
 
 #define msgpack_unpack_struct(name) struct parser##name
 #define msgpack_unpack_func(result, name) static inline result parser##name
 #define msgpack_unpack_callback(name) on##name
-#define msgpack_unpack_object msgpack_object
+#define msgpack_unpack_object place
 #define msgpack_unpack_user guard
 #define MSGPACK_UNPACK_PARSE_ERROR (-1)
 #define MSGPACK_UNPACK_NOMEM_ERROR STOP_TOO_DEEP
 
+static inline msgpack_object *take_place(guard *g, place *after, msgpack_object_type type) {
+    msgpack_object *o = g->next;
+    *after = g->next = o + 1;
+    o->type = type;
+    return o;
+}
+
 #define ON_SCALAR(name, c_type, object_type, field) \
-    static inline int on_##name(guard *g, c_type value, msgpack_object *o) { \
-        (void)g; \
-        o->type = (object_type); \
-        o->via.field = value; /* NOLINT(bugprone-signed-char-misuse) */ \
+    static inline int on_##name(guard *g, c_type value, place *after) { \
+        take_place(g, after, object_type)->via.field = value; /* NOLINT(bugprone-signed-char-misuse) */ \
         return 0; \
     }
 #define ON_INTEGERS(bits) \
@@ -40,17 +50,13 @@ typedef struct {
     ON_SCALAR(int##bits, int##bits##_t, \
               value < 0 ? MSGPACK_OBJECT_NEGATIVE_INTEGER : MSGPACK_OBJECT_POSITIVE_INTEGER, i64)
 #define ON_CONSTANT(name, object_type, truth) \
-    static inline int on_##name(guard *g, msgpack_object *o) { \
-        (void)g; \
-        o->type = (object_type); \
-        o->via.boolean = (truth); \
+    static inline int on_##name(guard *g, place *after) { \
+        take_place(g, after, object_type)->via.boolean = (truth); \
         return 0; \
     }
 #define ON_BYTES(name, object_type) \
-    static inline int on_##name(guard *g, const char *base, const char *at, uint32_t size, \
-                                msgpack_object *o) { \
-        (void)g; \
-        o->type = (object_type); \
+    static inline int on_##name(guard *g, const char *base, const char *at, uint32_t size, place *after) { \
+        msgpack_object *o = take_place(g, after, object_type); \
         o->via.name.ptr = size ? at : base; \
         o->via.name.size = size; \
         return 0; \
@@ -69,74 +75,82 @@ ON_BYTES(str, MSGPACK_OBJECT_STR)
 ON_BYTES(bin, MSGPACK_OBJECT_BIN)
 ON_BYTES(ext, MSGPACK_OBJECT_EXT)
 
-static inline msgpack_object on_root(guard *g) {
-    (void)g;
-    return (msgpack_object){MSGPACK_OBJECT_NIL};
+static inline place on_root(guard *g) {
+    return g->next;
 }
 
-static inline int reserve(guard *g, const msgpack_object *container, size_t values, void **items) {
-    *items = NULL;
+static inline bool is_key(const place *container);
+
+/* Makes room for a container's items, which are then the next places. */
+static inline int reserve(guard *g, const place *container, size_t values) {
     if (container == g->too_deep)
         return STOP_TOO_DEEP;
+    if (container != g->outermost && is_key(container))
+        return STOP_ODD_KEY; /* no callback follows a key, to lead back out of it */
     if (values > g->bytes_left)
         return STOP_CUT_SHORT;
     g->bytes_left -= values;
     g->values += values;
     if (g->values > LIMIT_VALUES)
         return STOP_TOO_MANY;
-    if (!g->memory)
-        return 0;
-    *items = msgpack_zone_malloc_no_align(g->memory->zone, values * sizeof(msgpack_object));
-    return *items ? 0 : STOP_NO_MEMORY;
+    if (g->wanted)
+        g->next = container == g->outermost ? g->scratch : g->scratch + 2;
+    else if (values)
+        g->next = msgpack_zone_malloc_no_align(g->zone, values * sizeof(msgpack_object));
+    return g->next ? 0 : STOP_NO_MEMORY;
 }
 
-static inline int on_array(guard *g, unsigned count, msgpack_object *o) {
-    void *items;
-    int status = reserve(g, o, count, &items);
-    o->type = MSGPACK_OBJECT_ARRAY;
-    o->via.array = (msgpack_object_array){0, items};
+static inline int on_array(guard *g, unsigned count, place *after) {
+    msgpack_object *o = take_place(g, after, MSGPACK_OBJECT_ARRAY);
+    int status = reserve(g, after, count);
+    o->via.array = (msgpack_object_array){count, g->next};
     return status;
 }
 
-static inline int on_map(guard *g, unsigned count, msgpack_object *o) {
-    void *items;
-    int status = reserve(g, o, 2 * (size_t)count, &items);
-    o->type = MSGPACK_OBJECT_MAP;
-    o->via.map = (msgpack_object_map){0, items};
+_Static_assert(sizeof(msgpack_object_kv) == 2 * sizeof(msgpack_object), "a pair is two places");
+
+static inline int on_map(guard *g, unsigned count, place *after) {
+    msgpack_object *o = take_place(g, after, MSGPACK_OBJECT_MAP);
+    int status = reserve(g, after, 2 * (size_t)count);
+    o->via.map = (msgpack_object_map){count, (msgpack_object_kv *)g->next};
     return status;
 }
 
-static inline int on_array_item(guard *g, msgpack_object *list, msgpack_object item) {
-    if (g->memory)
-        list->via.array.ptr[list->via.array.size++] = item;
+static inline int on_array_item(guard *g, const place *list, place after) {
+    (void)list;
+    g->next = g->wanted ? g->scratch + 2 : after;
     return 0;
 }
 
-static inline int on_map_item(guard *g, msgpack_object *map, msgpack_object key, msgpack_object value) {
-    if (g->memory) {
-        map->via.map.ptr[map->via.map.size++] = (msgpack_object_kv){key, value};
-    } else if (map == g->outermost && object_is(&key, g->wanted)) {
-        g->found = value;
-        return STOP_FOUND;
-    }
-    return 0;
+static inline int on_map_item(guard *g, const place *map, place after_key, place after) {
+    (void)after_key;
+    g->next = !g->wanted ? after : map == g->outermost ? g->scratch : g->scratch + 2;
+    return g->wanted && map == g->outermost && object_is(g->scratch, g->wanted) ? STOP_FOUND : 0;
 }
 
 #include <msgpack/unpack_template.h>
 
 _Static_assert(LIMIT_NESTING < MSGPACK_EMBED_STACK_SIZE, "the parser's stack must reach the limit");
 
-static bool parse(guard *g, const uint8_t *bytes, size_t size, msgpack_object *root, fault *err) {
-    struct parser_context parser;
-    parser.user = *g;
-    parser.user.bytes_left = size;
-    parser.user.outermost = &parser.stack[0].obj;
-    parser.user.too_deep = &parser.stack[LIMIT_NESTING].obj;
-    parser_init(&parser);
+static inline bool is_key(const place *container) {
+    _Static_assert(offsetof(struct parser_stack, obj) == 0, "a container is its entry of the stack");
+    return ((const struct parser_stack *)container)[-1].ct == MSGPACK_CT_MAP_KEY;
+}
+
+/* The caller has set `zone` or `wanted`. */
+static bool parse(struct parser_context *parser, const uint8_t *bytes, size_t size, msgpack_object *root,
+                  fault *err) {
+    guard *g = &parser->user;
+    g->next = root;
+    g->bytes_left = size;
+    g->outermost = &parser->stack[0].obj;
+    g->too_deep = &parser->stack[LIMIT_NESTING].obj;
+    parser_init(parser);
     size_t at = 0;
-    int status = size ? parser_execute(&parser, (const char *)bytes, size, &at) : 0;
-    *g = parser.user;
-    *root = parser_data(&parser);
+    int status = size ? parser_execute(parser, (const char *)bytes, size, &at) : 0;
+    if (status != STOP_FOUND)
+        g->scratch[1].type = MSGPACK_OBJECT_NIL;
+    (void)parser_data;
     if (status == STOP_FOUND || (status > 0 && at == size))
         return true;
     if (status == STOP_NO_MEMORY)
@@ -147,6 +161,8 @@ static bool parse(guard *g, const uint8_t *bytes, size_t size, msgpack_object *r
         return fail_limit(err, VALUES, "the message declares %zu values or more", g->values);
     if (size && bytes[0] == '{')
         return fail(err, "bad_message", "the message looks like JSON; expected a MessagePack map");
+    if (status == STOP_ODD_KEY)
+        return fail(err, "bad_message", "the key at byte %zu is a list or a map; expected a text", at);
     if (status > 0)
         return fail(err, "bad_message",
                     "the message ends at byte %zu of a frame of %zu; expected one map a frame", at, size);
@@ -167,9 +183,10 @@ bool unpack(unpacker *u, const uint8_t *bytes, size_t size, msgpack_object *root
         if (!u->zone)
             return fail_memory(err);
     }
-    guard g = {.memory = u};
-    bool good = parse(&g, bytes, size, root, err);
-    u->used_bytes = good ? g.values * sizeof(msgpack_object) : 0;
+    struct parser_context parser;
+    parser.user = (guard){.zone = u->zone};
+    bool good = parse(&parser, bytes, size, root, err);
+    u->used_bytes = good ? parser.user.values * sizeof(msgpack_object) : 0;
     return good;
 }
 
@@ -179,14 +196,16 @@ void unpacker_free(unpacker *u) {
 }
 
 bool unpack_peek(const uint8_t *bytes, size_t size, const char *key, msgpack_object *found, fault *err) {
-    guard g = {.wanted = key, .found = {MSGPACK_OBJECT_NIL}};
+    struct parser_context parser;
+    parser.user = (guard){.wanted = key};
     msgpack_object root;
-    if (!parse(&g, bytes, size, &root, err))
+    if (!parse(&parser, bytes, size, &root, err))
         return false;
     if (root.type != MSGPACK_OBJECT_MAP)
-        return fail(err, "bad_message", "the message is %s; expected a map",
-                    root.type == MSGPACK_OBJECT_ARRAY ? "a list" : object_describe(&root).text);
-    *found = g.found;
+        return fail(err, "bad_message", "the message is %s; expected a map", object_describe(&root).text);
+    *found = parser.user.scratch[1];
+    if (found->type == MSGPACK_OBJECT_ARRAY || found->type == MSGPACK_OBJECT_MAP)
+        *found = (msgpack_object){found->type};
     return true;
 }
 

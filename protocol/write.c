@@ -81,7 +81,8 @@ static void write_columns(buffer *out, const wire_controls *c, axes a) {
     pack_column(out, "buttons", c->buttons, c->count);
 }
 
-static void write_rows(buffer *out, const wire_controls *c, axes a) {
+__attribute__((flatten)) static void write_rows(buffer *to, const wire_controls *c, axes a) {
+    buffer local = *to, *out = &local;
     pack_array(out, c->count);
     for (size_t i = 0; i < c->count; i++) {
         pack_map(out, 4);
@@ -94,6 +95,7 @@ static void write_rows(buffer *out, const wire_controls *c, axes a) {
         pack_text(out, "buttons");
         pack_uint32(out, c->buttons[i]);
     }
+    *to = local;
 }
 
 void wire_write_controls(buffer *out, const wire_controls *controls, const event_log *events, axes a) {

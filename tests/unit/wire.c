@@ -117,6 +117,7 @@ static const char *const bad_snapshots[][2] = {
     {"'applied':'x'", "snapshot.applied"},
     {"'x':{'$hex':'ddffffffff'}", "needs more than"},
     {"'x':{'$hex':'c1'}", "is not MessagePack"},
+    {"'x':{'$hex':'81910102'}", "is a list or a map; expected a text"},
     {"'x':{'$hex':'0000'}", "expected one map a frame"},
     {"'x':[[[[[[[[[[[[[[[[[[[[[[[[[]]]]]]]]]]]]]]]]]]]]]]]]]", "(nesting)"},
 };
@@ -162,7 +163,7 @@ TEST(the_type_is_found_wherever_it_stands) {
     ck_assert_int_eq(wire_peek(bytes.data, bytes.size, &err), WIRE_SNAPSHOT);
     static const char *const cases[][2] = {{"{'type':'snapshoot'}", "did you mean \"snapshot\""},
                                            {"{}", "type is nil"},
-                                           {"[1]", "is a list; expected a map"},
+                                           {"[1]", "is a list of 1; expected a map"},
                                            {"{'$hex':'7b7d'}", "looks like JSON"}};
     for (size_t i = 0; i < COUNT_OF(cases); i++) {
         buffer_clear(&bytes);
