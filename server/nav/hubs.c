@@ -70,7 +70,7 @@ static bool add_entry(labeller *b, uint32_t hub, uint32_t number, uint32_t dista
         vec2 in = v2_sub(turn, here), out = v2_sub(after, turn);
         if (v2_cross(in, out) == 0 ||
             (!corner_wrapped(b->graph->sides[state->parent], in, out) &&
-             (b->work_left -= RAY_WORK, walls_clear(sites->walls, here, after, sites->radius)))) {
+             (b->work_left -= RAY_WORK, walls_clear(sites->walls, here, after, sites->radius * 1.001f)))) {
             float saved = v2_length(in) + v2_length(out) - v2_distance(here, after);
             state->length -= (uint32_t)clampf(saved * b->out->per_unit, 0, (float)state->length);
             step.next = beyond;

@@ -115,5 +115,5 @@ const zone_map *nav_zones(const nav_space *space) {
 }
 
 uint32_t nav_zone_at(const nav_space *space, vec3 pos) {
-    return atomic_load(&space->zones_made) ? space->kind->zone_at(space, pos) : NO_ID;
+    return nav_zones(space) ? space->kind->zone_at(space, pos) : NO_ID;
 }

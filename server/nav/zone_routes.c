@@ -2,7 +2,7 @@
 
 #include "nav/boxes.h"
 
-static bool is_shut(const nav_overlay *overlay, const nav_portal *portal) {
+bool zone_portal_shut(const nav_overlay *overlay, const nav_portal *portal) {
     if (portal->link != NO_LINK)
         return overlay_link_closed(overlay, portal->link);
     vec2 entry = v3_ground(portal->entry), exit = v3_ground(portal->exit);
@@ -38,7 +38,7 @@ static bool leave_zone(zone_routes *r, uint32_t zone, vec3 pos, uint32_t came_by
         float distance = so_far + v3_distance(pos, portal->entry) + maxf(span + portal->cost, 0);
         distance += rules && portal->to == rules->shunned ? rules->shun_cost : 0;
         if (distance > range || (visit->stamp == r->stamp && visit->distance <= distance) ||
-            (rules && rules->overlay && is_shut(rules->overlay, portal)))
+            (rules && rules->overlay && zone_portal_shut(rules->overlay, portal)))
             continue;
         *visit = (portal_visit){distance, came_by, NO_ID, r->stamp, false};
         if (!heap_push(&r->open, distance, i))
@@ -69,11 +69,13 @@ bool zone_routes_from(zone_routes *r, const zone_map *map, uint32_t zone, vec3 s
     r->start_zone = zone;
     if (!reset(r, map) || !leave_zone(r, zone, start, NO_ID, rules, range))
         return false;
-    while (r->open.count) {
+    for (uint32_t left = rules && rules->most_portals ? rules->most_portals : UINT32_MAX;
+         left && r->open.count;) {
         uint32_t number = heap_pop(&r->open);
         if (r->portals.items[number].settled)
             continue;
         r->portals.items[number].settled = true;
+        left--;
         const nav_portal *portal = &map->portals.items[number];
         if (!leave_zone(r, portal->to, portal->exit, number, rules, range))
             return false;

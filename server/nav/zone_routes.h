@@ -32,6 +32,7 @@ typedef struct {
     const nav_overlay *overlay; /* its closed links, and obstacles that block a doorway; may be NULL */
     uint32_t shunned;           /* a zone that costs `shun_cost` to enter, or NO_ID */
     float shun_cost;
+    uint32_t most_portals; /* the search ends after crossing this many; 0 for no limit */
 } zone_rules;
 
 /* Dijkstra's algorithm from `start`, which lies in `zone`, as far as `range`. `rules` may be NULL. False when
@@ -39,6 +40,10 @@ typedef struct {
 bool zone_routes_from(zone_routes *routes, const zone_map *map, uint32_t zone, vec3 start,
                       const zone_rules *rules, float range);
 void zone_routes_free(zone_routes *routes);
+
+/* Whether the overlay (may be NULL) closes the portal's link, or has an obstacle across most of its doorway.
+ */
+bool zone_portal_shut(const nav_overlay *overlay, const nav_portal *portal);
 
 static inline bool zone_routes_reach(const zone_routes *routes, uint32_t zone) {
     return routes->zones.items[zone].stamp == routes->stamp;

@@ -26,5 +26,5 @@ typedef struct {
 
 /* Made on the first call, under a lock: make that call off the tick. NULL when memory runs out. */
 const zone_map *nav_zones(const nav_space *space);
-/* The zone at, or nearest to, a place; NO_ID if there is none. Call nav_zones() first. */
+/* The zone at, or nearest to, a place; NO_ID if there is none. It makes the zones, if need be. */
 uint32_t nav_zone_at(const nav_space *space, vec3 pos);
