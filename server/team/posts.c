@@ -117,10 +117,9 @@ typedef struct {
 
 /* The least total cost, by dynamic programming over the sets of exits taken. */
 static void settle(auction *a) {
-    float best[MOST_HELPERS + 1][1 << MOST_EXITS];
+    float best[MOST_HELPERS + 1][1 << MOST_EXITS] = {0};
     uint32_t sets = 1u << a->exits;
-    for (uint32_t taken = 0; taken < sets; taken++)
-        best[a->helpers][taken] = 0;
+
     for (uint32_t h = a->helpers; h--;)
         for (uint32_t taken = 0; taken < sets; taken++) {
             best[h][taken] = best[h + 1][taken];

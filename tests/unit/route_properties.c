@@ -1,6 +1,9 @@
 /* Seeded properties of the top-down space, judged by brute force on small random levels. */
 #include <string.h>
 
+#include "base/trig.h"
+#include "level/build.h"
+#include "nav/wander.h"
 #include "tests/support/nav_levels.h"
 #include "tests/support/route_check.h"
 #include "tests/support/test.h"
@@ -187,4 +190,29 @@ TEST_EACH(random_places_fit_and_are_connected_and_in_range, COUNT_OF(cases)) {
             ck_abort_msg("draw %d is wrong", i);
     }
     end_trial(&t);
+}
+
+/* Two slabs with a slot between them, at any angle, from one side of the level to the other. */
+TEST(a_gap_of_a_diameter_and_a_quarter_between_shapes_is_passed) {
+    rng random = {1};
+    for (int i = 0; i < 60; i++) {
+        fault err;
+        level *l = level_create(&err);
+        vec2 along = trig_direction(rng_range(&random, -0.8f, 0.8f)), across = v2_perp(along);
+        vec2 centre = v2_add(v2(10, 10), random_in_disc(&random));
+        for (int side = -1; side <= 1; side += 2) {
+            vec2 face = v2_mad(centre, across, 1.25f * (float)side),
+                 back = v2_mad(face, across, 30 * (float)side);
+            const vec2 slab[] = {v2_mad(face, along, -2), v2_mad(face, along, 2), v2_mad(back, along, 2),
+                                 v2_mad(back, along, -2)};
+            ck_assert(level_add_shape(l, SHAPE_POLYGON, TILE_SOLID, slab, 4, 0, &err));
+        }
+        l->high = v3(20, 20, 0);
+        nav_space *space = space_for(l, 1);
+        ck_assert_msg(
+            nav_connected(space, v3_from(v2_mad(centre, along, -6), 0), v3_from(v2_mad(centre, along, 6), 0)),
+            "slot %d", i);
+        nav_destroy(space);
+        level_destroy(l);
+    }
 }
