@@ -1,0 +1,217 @@
+/* Queries: generate candidates, filter them, score them, and keep to the pick unless another is clearly
+ * better. A remembered thing's noise is drawn from its id, so it is the same at every think and causes no
+ * dithering. */
+#include "brain/senses.h"
+
+#define RETRY_SECONDS 0.5 /* after a search for a place has found none */
+
+/* ---- Sources ---- */
+
+static bool give_place(const thought *t, uint32_t id, vec3 pos, thing *out) {
+    thing_set_place(out, id, pos, t->now);
+    return true;
+}
+
+static bool random_place(thought *t, const query *q, uint32_t number, thing *out) {
+    const thing *around =
+        q->set[QUERY_AROUND].index == UNSET ? &t->self : query_find(t, q->set[QUERY_AROUND].index);
+    vec3 pos;
+    if (!around || (float)number >= thought_number(t, q->set[QUERY_TRIES]))
+        return false;
+    float within = thought_distance(t, q->set[QUERY_WITHIN]);
+    return nav_random_place(t->body->space, &t->mind->random, around->pos, within, &pos) &&
+           give_place(t, number, pos, out);
+}
+
+static bool listed_place(thought *t, const query *q, uint32_t number, thing *out) {
+    const param_places *places = &t->mind->places;
+    uint32_t param = q->set[QUERY_FIND].index, first = 0;
+    while (first < places->count && places->items[first].param != param)
+        first++;
+    return number < places->count - first && places->items[first + number].param == param &&
+           give_place(t, number, places->items[first + number].pos, out);
+}
+
+static bool order_place(thought *t, const query *q, uint32_t number, thing *out) {
+    (void)q;
+    return number == 0 && t->mind->order.active && give_place(t, 0, t->mind->order.pos, out);
+}
+
+static bool home_place(thought *t, const query *q, uint32_t number, thing *out) {
+    (void)q;
+    return number == 0 && give_place(t, 0, t->mind->home, out);
+}
+
+static bool own_body(thought *t, const query *q, uint32_t number, thing *out) {
+    (void)q;
+    thing_copy(&t->mind->memories, out, &t->self);
+    return number == 0;
+}
+
+static bool last_noise(thought *t, const query *q, uint32_t number, thing *out) {
+    (void)q;
+    return number == 0 && senses_last_sound(t, false, out);
+}
+
+static bool last_attacker(thought *t, const query *q, uint32_t number, thing *out) {
+    (void)q;
+    return number == 0 && senses_last_sound(t, true, out);
+}
+
+static bool marked_place(thought *t, const query *q, uint32_t number, thing *out) {
+    const query_pick *pick = &t->mind->kit.picks[q - t->brain->queries.items];
+    thing_set_place(out, pick->serial, pick->pos, pick->until);
+    return number == 0 && pick->serial;
+}
+
+const query_source listed_places_source = {"places", listed_place};
+
+static const query_source general_sources[] = {
+    {"place", random_place, true, "Random places where the body fits."},
+    {"order", order_place, false, "The goal of the standing `goto`."},
+    {"home", home_place, false, "Where the bot last appeared."},
+    {"self", own_body, false, "The bot."},
+    {"noise", last_noise, false, "Where the last noise that it remembers came from.", NEEDS_EARS},
+    {"attacker", last_attacker, false, "Where the last damage that it remembers came from.", NEEDS_EARS},
+    {"mark", marked_place, false, "The place that the behaviour `mark` gave to this query."},
+    {0},
+};
+
+const query_source *const order_source = &general_sources[1];
+const query_source *const source_tables[] = {general_sources, NULL};
+
+/* ---- Running a query ---- */
+
+/* The next candidate that meets `where`, starting from `*cursor`. */
+static const thing *next_candidate(thought *t, const query *q, uint32_t *cursor, uint32_t flags,
+                                   thing *scratch) {
+    uint32_t where = q->set[QUERY_WHERE].index;
+    const thing_list *memories = &t->mind->memories;
+    while (q->source && q->source->generate(t, q, (*cursor)++, scratch))
+        if ((scratch->flags & flags) == flags && expression_holds(t, where, scratch))
+            return scratch;
+    while (!q->source && *cursor < memories->count) {
+        const thing *it = thing_at(memories, (*cursor)++);
+        if (brain_kind_bit(t->brain, it->kind) & q->set[QUERY_FIND].index &&
+            (it->flags & (flags | THING_FORGOTTEN)) == flags && expression_holds(t, where, it))
+            return it;
+    }
+    return NULL;
+}
+
+static float score(thought *t, uint32_t index, const thing *it) {
+    const query *q = &t->brain->queries.items[index];
+    setting terms = q->set[QUERY_SCORE];
+    float sum = terms.count                            ? 0
+                : q->set[QUERY_FALLOFF].index != UNSET ? 1
+                                                       : -v3_distance(t->self.pos, it->pos);
+    for (uint32_t i = 0; i < terms.count; i++) {
+        const clause *term = &t->brain->clauses.items[terms.index + i];
+        float value = expression_value(t, term->test, it);
+        sum += isnan(value) ? 0 : clampf(value, -FOREVER, FOREVER) * thought_number(t, term->value);
+    }
+    float noise = thought_number(t, q->set[QUERY_NOISE]);
+    if (noise > 0) {
+        rng steady = rng_stream(t->mind->seed + index, thing_key(it));
+        sum -= fabsf(sum) * noise * rng_unit(q->source && q->source->lasting ? &t->mind->random : &steady);
+    }
+    if (q->set[QUERY_FALLOFF].index != UNSET) {
+        float way = minf(ranging_distance(t, t->self.pos, it->pos) / t->radius, FOREVER);
+        float divisor = 1 + way / thought_number(t, q->set[QUERY_FALLOFF]);
+        sum = sum > 0 ? sum / divisor : sum * divisor;
+    }
+    return sum;
+}
+
+static const thing *best_candidate(thought *t, uint32_t index, uint64_t favourite) {
+    const query *q = &t->brain->queries.items[index];
+    bool take_any =
+        q->source && q->source->lasting && !q->set[QUERY_SCORE].count && q->set[QUERY_FALLOFF].index == UNSET;
+    const thing *best = NULL;
+    float best_score = 0;
+    thing scratch;
+    uint32_t cursor = 0;
+    for (const thing *it; !(best && take_any) && (it = next_candidate(t, q, &cursor, 0, &scratch));) {
+        float value = score(t, index, it);
+        if (thing_key(it) == favourite)
+            value += fabsf(value) * thought_number(t, q->set[QUERY_LOYALTY]);
+        if (best && !(value > best_score))
+            continue;
+        best_score = value;
+        best = it == &scratch ? &t->made[index] : it;
+        if (it == &scratch)
+            thing_copy(&t->mind->memories, &t->made[index], it);
+    }
+    return best;
+}
+
+static const thing *kept_pick(thought *t, uint32_t index) {
+    const query *q = &t->brain->queries.items[index];
+    const query_pick *pick = &t->mind->kit.picks[index];
+    const thing *it = &t->made[index];
+    if (!q->source)
+        it = memory_find(&t->mind->memories, pick->key);
+    else
+        thing_set_place(&t->made[index], (uint32_t)pick->key, pick->pos, t->now);
+    bool good = it && !(it->flags & THING_FORGOTTEN) &&
+                ((q->source && q->source->lasting) || expression_holds(t, q->set[QUERY_WHERE].index, it));
+    return good ? it : NULL;
+}
+
+static const thing *pick_afresh(thought *t, uint32_t index) {
+    const query *q = &t->brain->queries.items[index];
+    query_pick *pick = &t->mind->kit.picks[index];
+    bool lasting = q->source && q->source->lasting;
+    const thing *best = best_candidate(t, index, lasting ? NO_THING : pick->key);
+    if (q->source && q->source->generate == marked_place)
+        return best;
+    if (best && lasting)
+        t->made[index].id = ++pick->serial;
+    pick->key = best ? thing_key(best) : NO_THING;
+    pick->pos = best ? best->pos : pick->pos;
+    if (!best)
+        pick->until = lasting ? t->now + RETRY_SECONDS : 0;
+    else
+        pick->until = q->set[QUERY_KEEP].index != UNSET ? t->now + thought_number(t, q->set[QUERY_KEEP])
+                      : lasting                         ? t->now + FOREVER
+                                                        : 0;
+    return best;
+}
+
+const thing *query_run(thought *t, uint32_t index) {
+    const query_pick *pick = &t->mind->kit.picks[index];
+    bool settled = t->now < pick->until;
+    const thing *it = settled && pick->key != NO_THING ? kept_pick(t, index) : NULL;
+    if (!it && !(settled && pick->key == NO_THING))
+        it = pick_afresh(t, index);
+    t->asked |= (uint64_t)1 << index;
+    return t->found[index] = it;
+}
+
+uint32_t query_count(thought *t, uint32_t index, bool seen_only) {
+    const query *q = &t->brain->queries.items[index];
+    if (t->counted[seen_only] >> index & 1)
+        return t->counts[seen_only][index];
+    thing scratch;
+    uint32_t count = 0, cursor = 0;
+    while (next_candidate(t, q, &cursor, seen_only ? THING_SEEN : 0, &scratch))
+        count++;
+    t->counted[seen_only] |= (uint64_t)1 << index;
+    return t->counts[seen_only][index] = count;
+}
+
+const thing *query_candidate(thought *t, uint32_t index, uint32_t number, thing *scratch) {
+    uint32_t cursor = 0;
+    const thing *it;
+    do
+        it = next_candidate(t, &t->brain->queries.items[index], &cursor, 0, scratch);
+    while (it && number--);
+    return it;
+}
+
+void query_drop(thought *t, uint32_t index) {
+    const query *q = &t->brain->queries.items[index];
+    if (q->source && q->source->lasting)
+        t->mind->kit.picks[index].until = 0;
+    t->asked &= ~((uint64_t)1 << index);
+}
