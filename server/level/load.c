@@ -3,6 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/names.h"
 #include "level/draft.h"
 #include "level/mesh.h"
 #include "level/readers.h"
@@ -30,6 +31,8 @@ static const char *companion_of(const json_t *root) {
         return "a Tiled world; pass one of its maps";
     if (doc_is(root, DOC_TAG, "tileset") || json_object_get(root, "tilecount"))
         return "a Tiled tileset; pass a map that uses it";
+    if (json_object_get(root, DOC_TAG) && json_object_get(root, "ogmoVersion"))
+        return "an Ogmo 3 level saved as XML, which is not read; save it as JSON";
     return NULL;
 }
 
@@ -57,6 +60,12 @@ static void read_document(level *l, source *s, json_t *root) {
     draft_free(&d);
 }
 
+static bool has_editor_ending(const char *path) {
+    static const char *const endings[] = {".tmx", ".tmj", ".json", ".xml", ".ldtk", ".ldtkl", ".oel"};
+    const char *dot = strrchr(path, '.');
+    return dot && name_index(dot, endings, COUNT_OF(endings)) >= 0;
+}
+
 static void read_text(level *l, source *s, buffer *text) {
     const char *start = (const char *)text->data;
     if (doc_recognise(start)) {
@@ -73,6 +82,13 @@ static void read_text(level *l, source *s, buffer *text) {
     } else if (obj_recognise(start)) {
         source_check(s, obj_read(l, start, mesh_axes(&s->options), s->err));
         snprintf(l->rule, sizeof l->rule, "every face of the mesh");
+    } else if (*start && has_editor_ending(s->path.text)) {
+        source_fail(s, "line 1: this is not XML or JSON, which start with '<' or '{'");
+    } else if (number_grid_recognise(start)) {
+        draft d = {.source = s, .level = l};
+        number_grid_read(&d, start);
+        draft_finish(&d);
+        draft_free(&d);
     } else {
         source_check(s, text_grid_read(l, start, s->options.solid, s->err));
     }

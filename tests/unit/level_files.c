@@ -152,6 +152,9 @@ static const struct {
      ".#|"},
     {"<level width='32' height='16'><Walls exportMode='CSV'>-1,4\n2,-1</Walls></level>", ".#|#.|"},
     {"####\n#..\n# .#", "####|#..#|#..#|"},
+    {"1,1,0,\n0,0,1,\n", "##.|..#|"},
+    {"-1;0\n0;-1", ".#|#.|"},
+    {"101\n001\n", "#.#|..#|"},
     {"type octile\nheight 2\nwidth 3\nmap\n.G@\nTSW\n", "..#|#.#|"},
 };
 
@@ -280,6 +283,8 @@ static const struct {
     {"\xff\xfe<", "UTF-16"},
     {"##\n#?\n", "line 2, column 2 is '?'"},
     {"type octile\nheight 3\nwidth 2\nmap\n..\n..\n", "2 rows, but the header says height 3"},
+    {"1,0\n1\n", "row 2 has 1 numbers"},
+    {"1,0\n2,1\n", "values 1, 2"},
     {"<map>\n<layer>\n</map>", "line 3, column 3: bad XML"},
     {"{\n'layers': [,]}", "line 2"},
     {"{'name':'x'}", "this is not a level"},

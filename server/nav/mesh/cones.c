@@ -10,6 +10,7 @@
 #define IS_CONE 0x80000000u
 #define AVOID_COST 24 /* ground in an OBSTACLE_AVOID box costs this many times its length on top */
 #define OBSTACLE_CLEARANCE 1.05f
+#define SQUEEZE_RADII 4 /* what it costs to pass inside a post */
 #define NOISE_PATCH_RADII 16
 #define KEPT_OUT (OBSTACLE_BLOCKS | OBSTACLE_AVOID)
 enum { START, GOAL }; /* among the extras */
@@ -96,7 +97,7 @@ static float surcharge(const cone_search *s, uint32_t root, const waypoint *end,
         extra += length * AVOID_COST;
     }
     if (m->first_post && !mesh_walk(m, from, spot_centre(&m->floor, to), steps))
-        extra += 3 * radius;
+        extra += s->squeeze_cost;
     return extra;
 }
 
@@ -122,7 +123,7 @@ static void try_waypoint(cone_search *s, uint32_t root, uint32_t number, vec2 he
     float length = spot_distance(from, w->spot);
     if (s->query.noise > 0)
         length *= price_at(s, v2_mad(from.at, heading, 0.5f));
-    float cost = s->visits.items[root].cost + length + w->penalty;
+    float cost = s->visits.items[root].cost + length + (w->squeezed ? s->squeeze_cost : 0);
     for (uint32_t hand = 0; hand < 2; hand++) {
         if (!hands[hand] || !would_improve(s, 2 * number + hand, cost))
             continue;
@@ -302,6 +303,8 @@ bool cones_begin(cone_search *s, const mesh_space *space, const cone_query *quer
     s->out_of_memory = false;
     s->greed = 1 + 0.55f * query->noise;
     s->farthest = INFINITY;
+    /* It has to outweigh the luck of the prices. */
+    s->squeeze_cost = (SQUEEZE_RADII + 60 * query->noise) * space->floor.radius;
     for (uint32_t i = 0; space->teleports && i < space->links.count; i++) {
         const mesh_link *link = &space->links.items[i];
         if (link->cost < spot_distance(link->entry, link->exit))

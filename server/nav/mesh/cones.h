@@ -40,6 +40,7 @@ typedef struct {
     heap open;
     uint32_t stamp, free_cone, obstacles_placed;
     float greed, farthest; /* what the estimate is multiplied by, and the most that it can be */
+    float squeeze_cost;
     bool out_of_memory;
 } cone_search;
 

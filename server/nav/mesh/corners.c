@@ -8,7 +8,6 @@
 
 #define NEAR_RADII 0.03f
 #define SHARPEST_COSINE (-0.2f) /* a sharper corner takes two waypoints */
-#define SQUEEZE_RADII 3.f       /* what it costs to pass inside a post */
 #define POST_SHARE 0.88f        /* of the distance to the outer waypoints' outline */
 enum { MOST_POST_POLYGONS = 64 };
 
@@ -98,7 +97,7 @@ static bool add_corner(mesh_space *m, floor_flood *flood, uint32_t polygon, vec2
     bool has_post = room > 4 * NEAR_RADII * f->radius;
     for (int i = 0; i <= sharp; i++) {
         waypoint near = waypoint_at_corner(bends[i].near, bends[i].in, bends[i].out);
-        near.penalty = has_post ? SQUEEZE_RADII * f->radius : 0;
+        near.squeezed = has_post;
         if (placed[i] && !mesh_add_waypoint(m, near))
             return false;
         floor_ray ray = ray_begin(bends[i].near, v2_mad(at, bends[i].mitre, room));

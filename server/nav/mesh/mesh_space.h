@@ -20,7 +20,7 @@ typedef struct {
     waypoint_kind kind;
     /* For a corner that is passed on the right hand: the headings with which it is worth coming and going. */
     wedge coming, going;
-    float penalty;
+    bool squeezed; /* inside a post */
     uint32_t link; /* in mesh_space.links */
     uint32_t next; /* in the same polygon */
 } waypoint;
@@ -85,7 +85,10 @@ bool mesh_connects(const mesh_space *m, uint32_t from_polygon, uint32_t to_polyg
 bool mesh_blocked(const mesh_blockers *b, vec3 from, vec3 to);
 
 static inline bool obstacle_on_storey(const mesh_floor *f, const nav_obstacle *obstacle, float ground) {
-    return obstacle->high.z > ground - 0.3f * f->height && obstacle->low.z < ground + 0.8f * f->height;
+    /* A flat one may lie under a navmesh that floats; a tall one that ends just below is on the storey below.
+     */
+    float top = obstacle->high.z - ground, bottom = obstacle->low.z - ground;
+    return bottom < 0.8f * f->height && top > (bottom > -0.5f * f->height ? -0.3f : 0.05f) * f->height;
 }
 /* Walks straight from a spot. True if it gets to `to`, on the storey of the body's centre `to.z`, and keeps
  * clear of the posts. */
