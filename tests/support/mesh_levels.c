@@ -61,7 +61,7 @@ level *mesh_from_grid(const level_grid *grid, vec2 turn, float agent_radius) {
             vec3 corners[4];
             for (int i = 0; i < 4; i++) {
                 vec2 at = v2((float)(i == 1 || i == 2 ? end : column) * grid->cell_size.x,
-                             (float)(row + i / 2) * grid->cell_size.y);
+                             (float)(row + (i >= 2)) * grid->cell_size.y);
                 corners[i] = v3_from(v2_rotate(v2_add(grid->origin, at), turn), 0);
             }
             if (end > column)
