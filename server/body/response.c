@@ -108,8 +108,8 @@ static void fit_law(body *b, vec2 change, float dt) {
     if (size < 0.09f || v2_dot(stick, vel) < 1.25f * size || r->touching || v2_dot(vel, vel) > 1.1f)
         return;
     bool slowing = v2_dot(change, vel) < -0.02f * minf(r->accel, 5 * b->spec.speed) * dt;
-    r->law_votes = (int8_t)(r->law_votes + (slowing ? -2 : 1));
-    r->by_force = r->law_votes >= LAW_SURE;
+    r->law_votes = (int8_t)(r->law_votes + (slowing ? -2 : r->law_votes < LAW_SURE));
+    r->by_force = r->law_votes > (r->by_force ? 0 : LAW_SURE / 3);
 }
 
 static void warn(body *b, const body_tick *tick, const char *code, const char *cause) {
@@ -211,7 +211,7 @@ void response_learn(body *b, const body_tick *tick, vec3 pos, vec3 vel, vec3 fac
         check_turning(b, tick);
     if (!r->trusted && watch & WATCH_WALK)
         check_obedience(b, tick, v3_ground(v3_sub(pos, b->pos)), change);
-    if (watch & WATCH_WALK && abs(r->law_votes) < LAW_SURE)
+    if (watch & WATCH_WALK && r->law_votes > -LAW_SURE)
         fit_law(b, change, dt);
     if (!r->study_ticks) {
         r->rest -= r->rest > 0 ? dt : 0;

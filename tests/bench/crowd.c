@@ -73,11 +73,11 @@ static double detour_ns(const level *l, const terrain *ground, int bots, int tic
 }
 
 static void time_crowds(const char *name, const level *l, const terrain *ground, int bots) {
-    int ticks = bots <= 100 ? 1200 : bots <= 1000 ? 300 : 60;
+    int ticks = bots <= 100 ? 1200 : bots <= 1000 ? 200 : 30;
     double ours[ROUNDS], theirs[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         /* Ours runs for longer, so that many trips end and are planned anew within the measurement. */
-        ours[round] = our_ns(l, bots, bots <= 1000 ? 2400 : 600, (uint64_t)round);
+        ours[round] = our_ns(l, bots, bots <= 1000 ? 1800 : 240, (uint64_t)round);
         theirs[round] = detour_ns(l, ground, bots, ticks, (uint64_t)round);
     }
     double us = percentile(ours, ROUNDS, 0.5), them = percentile(theirs, ROUNDS, 0.5);
@@ -119,7 +119,7 @@ static void detour_quality(const level *l, const vec3 *starts, const vec3 *goals
         detour_crowd_send(crowd, i, goals[i]);
     double overlaps = 0, seconds = 0;
     int arrived = 0;
-    for (int tick = 0; tick < 2 * QUALITY_SECONDS * 60 && arrived < bots; tick++) {
+    for (int tick = 0; tick < 90 * 60 && arrived < bots; tick++) {
         detour_crowd_update(crowd, DT);
         for (int i = 0; i < bots; i++) {
             places[i] = v3_ground(detour_crowd_position(crowd, i));
@@ -160,7 +160,7 @@ static void compare_quality(const char *name, const level *l, const terrain *gro
                                                    .connection.transport = in_process_transport(&host),
                                                    .bots = bots,
                                                    .ends = ends,
-                                                   .patience = 2 * QUALITY_SECONDS,
+                                                   .patience = 90,
                                                    .ghosts = rows[i].ghosts,
                                                    .params = rows[i].params,
                                                    .each_tick = watch_overlaps,

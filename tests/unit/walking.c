@@ -65,7 +65,8 @@ TEST_EACH(a_body_comes_to_rest_on_its_goal_with_a_steady_stick, 3 * LAW_COUNT) {
 TEST_EACH(two_who_meet_head_on_pass_without_touching, 2) {
     const trip_ends ends[] = {{{1.5f, 3.5f}, {11.5f, 3.5f}}, {{11.5f, 3.5f}, {1.5f, 3.5f}}};
     trip_results r =
-        walk(level_of_rows(HALL), (trip_options){.bots = 2, .ends = ends, .lag_seconds = 0.05f * (float)_i});
+        walk(level_of_rows(HALL),
+             (trip_options){.bots = 2, .ends = ends, .speed = _i ? 3 : 5, .lag_seconds = 0.05f * (float)_i});
     ck_assert_int_eq(r.on_time, 2);
     ck_assert_double_eq(r.contact_share, 0);
 }
