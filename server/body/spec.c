@@ -32,6 +32,10 @@ static void read_jumping(fields *f, const body_spec *spec, nav_physics *out) {
     fields_float(f, "air_accel", 0, LARGEST, &side.air_accel);
     fields_float(f, "max_fall_speed", 0, LARGEST, &side.max_fall_speed);
     fields_float(f, "climb_speed", 0, LARGEST, &side.climb_speed);
+    fields_float(f, "fall_gravity", -LARGEST, LARGEST, &side.fall_gravity);
+    side.fall_gravity = fabsf(side.fall_gravity);
+    fields_float(f, "air_speed", 0, LARGEST, &side.air_speed);
+    fields_float(f, "coyote_time", 0, 1, &side.coyote_time);
     if (spec->moves == MOVES_PLATFORMER)
         *out = side;
 }

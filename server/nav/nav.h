@@ -12,6 +12,9 @@ typedef struct {
     float jump_height, min_jump_height; /* with the button held, and tapped */
     float air_jump_height, air_jumps;
     float max_fall_speed, climb_speed;
+    float fall_gravity, air_speed; /* if they differ from `gravity` and `run_speed` */
+    float coyote_time;             /* seconds after running off a ledge in which a jump still works */
+    float estimated; /* 1 if the game did not say all this, so a level's jumps are not refused */
 } nav_physics;
 
 /* What a level is prepared for. Only floats, so equal shapes compare equal as bytes. */
