@@ -34,6 +34,15 @@ typedef struct {
 bool overlay_set(nav_overlay *overlay, const nav_obstacle *obstacle);
 void overlay_remove(nav_overlay *overlay, uint32_t id);
 bool overlay_close_link(nav_overlay *overlay, uint32_t link);
+/* Opens the closed links whose numbers are `first` or above. */
+static inline void overlay_open_links(nav_overlay *overlay, uint32_t first) {
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < overlay->closed_links.count; i++)
+        if (overlay->closed_links.items[i] < first)
+            overlay->closed_links.items[kept++] = overlay->closed_links.items[i];
+    overlay->version += kept != overlay->closed_links.count;
+    overlay->closed_links.count = kept;
+}
 void overlay_free(nav_overlay *overlay);
 /* Makes `to` equal to `from`, reusing its memory. False when memory runs out. */
 bool overlay_copy(nav_overlay *to, const nav_overlay *from);

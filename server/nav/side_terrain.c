@@ -4,10 +4,10 @@
 /* Sets `found` to the first of `count` items for which `beyond`, a test on item `at`, holds. */
 #define SEARCH(found, count, beyond) \
     uint32_t found = 0; \
-    for (uint32_t end = (count); (found) < end;) { \
-        uint32_t at = ((found) + end) / 2; \
+    for (uint32_t limit = (count); (found) < limit;) { \
+        uint32_t at = ((found) + limit) / 2; \
         if (beyond) \
-            end = at; \
+            limit = at; \
         else \
             (found) = at + 1; \
     }

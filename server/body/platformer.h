@@ -1,0 +1,150 @@
+/* The parts of the platformer body. Each tick it reads where it is (platformer_watch.c), learns from that how
+ * it moves (platformer_learn.c), and steers from where it will be when this tick's controls take effect:
+ * along its route (platformer.c), across a link (platformer_cross.c) or by a lift (platformer_lift.c). */
+#pragma once
+#include "body/body.h"
+#include "nav/side_space.h"
+
+/* A running mean that favours recent samples. */
+typedef struct {
+    float value, weight;
+} estimate;
+
+/* One flight through the air, as it was seen. */
+typedef struct {
+    enum { ARC_NONE, ARC_RISING, ARC_FALLING } phase;
+    bool in_air;       /* it began with an air jump */
+    float start_y, top; /* of the body's centre */
+    float first_speed, last_speed, seconds;
+    float release_y, release_speed; /* where the button was let go; no speed if it was not */
+    float steady;                   /* seconds for which the fall has not quickened */
+} arc;
+
+/* The trial jumps with which a body measures itself. */
+typedef enum { TRIAL_NOT_MADE, TRIAL_FIND_ROOM, TRIAL_HELD, TRIAL_TAPPED, TRIAL_DONE } trial_phase;
+
+typedef struct {
+    nav_physics told, known;
+    estimate accel[2], brake[2]; /* in the air, and on the ground */
+    estimate lag;                /* in ticks */
+    int probe;                   /* ticks since a control whose answer is awaited, or 0 */
+    float probe_run;             /* that control's stick, or 0 for a jump */
+    float coasting;              /* seconds for which a full stick has not sped it up in the air */
+    arc arc;
+    bool height_seen, jump_seen, obeys;
+    bool changed;   /* on this tick */
+    bool unsettled; /* since it was last compared with the space's physics */
+    uint8_t reshapes;
+    trial_phase trial;
+    float trial_time, trial_x;
+    int trial_jumps, air_jumps_seen;
+} learning;
+
+typedef enum { CROSS_NOT, CROSS_APPROACH, CROSS_RUN_UP, CROSS_MAKING, LIFT_RIDING } cross_phase;
+
+/* A link that the body is on its way across. It outlives the route that it came from. */
+typedef struct {
+    cross_phase phase;
+    side_link link;
+    uint32_t number;  /* as in route_step; NO_LINK for a jump of the body's own */
+    uint32_t version, step; /* of the route, and the step that it leads to */
+    float onward;     /* where it goes next, along the far track */
+    side_pilot pilot;
+    float seconds, near_seconds, until_check;
+    bool backing;     /* to get a run-up */
+    bool left_ground; /* really, and not only in the forecast */
+} crossing_state;
+
+enum { FAILURES_KEPT = 4 };
+
+typedef struct {
+    side_physics physics;
+    learning learning;
+    uint32_t jump_button;
+    const nav_space *space; /* the one that the numbers below refer to */
+
+    side_input sent[RESPONSE_TICKS];
+    uint32_t newest, step;
+    side_state now;
+    vec2 last_pos, last_vel;
+    float sole;       /* how far its feet really are from where its height says */
+    float still;      /* seconds at one height */
+    float off_ground; /* seconds */
+    bool sole_seen, rising;
+    uint32_t ladder; /* the one that it holds or reaches for, or NO_ID */
+
+    crossing_state crossing;
+    uint32_t last_link; /* the one that led to where it is */
+    struct {
+        uint32_t link, count;
+    } failures[FAILURES_KEPT];
+    uint32_t closed_on_trip, leapt_on_trip; /* each is the trip's number plus one */
+
+    vec2 anchor;         /* where it last made headway */
+    float stalled;       /* seconds since */
+    float patience;      /* how much longer than usual it waits before it struggles */
+    vec2 hindrance;      /* where it began to struggle */
+    float hindered;      /* seconds since */
+    bool reported;       /* it owes a `freed` event */
+    float backing_off;   /* seconds left */
+    uint32_t restarts;   /* times on this trip that it has found itself off its route */
+    uint32_t trip;
+    vec2 end;           /* of the route, when `end_track` was found */
+    uint32_t end_track;
+} platformer;
+
+/* One body's tick. */
+typedef struct {
+    body *body;
+    platformer *state;
+    intent *want;
+    const body_tick *tick;
+    const side_space *space;
+    const side_terrain *terrain;
+    const side_physics *physics;
+    float dt, lag;
+    side_state ahead; /* `climbing` also stands for being on something that is not in the level */
+    side_input input;
+    uint32_t buttons;
+} leap;
+
+static inline side_input platformer_sent(const platformer *p, uint32_t ticks_ago) {
+    return p->sent[(p->newest - ticks_ago) % RESPONSE_TICKS];
+}
+
+static inline bool has_footing(const side_state *s) {
+    return s->ledge != NO_ID || s->climbing;
+}
+
+/* The track that a body stands on, holds or is above. NO_ID if there is none. */
+uint32_t platformer_track(const leap *l, const side_state *s);
+/* Sets `now` and `ahead`. False if the level has no place for the body. */
+bool platformer_watch(leap *l);
+void platformer_record(leap *l);
+
+void platformer_guess_physics(body *b);
+/* `before` is the last tick's `now`. */
+void platformer_learn(leap *l, const side_state *before);
+void platformer_await_answer(leap *l);
+/* Whether it is still too early to jump, because the lag is not known. If so, it has steered to find out. */
+bool platformer_finds_lag(leap *l);
+/* Makes the trial jumps if they are due. True if that took the controls. */
+bool platformer_try_jumps(leap *l);
+/* Asks for a new space if the physics have turned out to differ from those that it was prepared for. */
+void platformer_reshape(leap *l);
+
+void crossing_begin(leap *l, const side_link *link, uint32_t number, float onward);
+/* A jump from where it is, toward `x` on the track below, if that is safe. */
+bool crossing_bounce(leap *l, float x);
+void crossing_continue(leap *l);
+/* Ends the crossing. A link that keeps failing is reported and left out of the bot's routes. */
+void crossing_end(leap *l, bool made);
+void crossing_blame(leap *l, uint32_t number, crossing how, vec2 from, vec2 to);
+/* Climbs the ladder that it holds toward `y`. True once it is there. */
+bool crossing_climb(leap *l, float y);
+void crossing_press(leap *l, const char *action);
+void lift_continue(leap *l, const level_portal *portal);
+
+/* Runs along a platform to stop at `x`, or pass it at `final` speed. */
+void platformer_run_to(leap *l, float x, float final);
+
