@@ -10,7 +10,8 @@ bool jumper_world_init(jumper_world *world, const level *l, const jumper_rules *
     *world = (jumper_world){0};
     if (!level_rasterize(l, rules->half_width / 2, &world->grid, err))
         return false;
-    world->stair = l->shapes.count && world->grid.cell_size.y < rules->half_width / 4 ? 2 * world->grid.cell_size.y : 0;
+    world->stair =
+        l->shapes.count && world->grid.cell_size.y < rules->half_width / 4 ? 2 * world->grid.cell_size.y : 0;
     return true;
 }
 
@@ -41,7 +42,8 @@ static bool touches_cell(const jumper_rules *rules, vec2 feet, vec2 size, uint8_
     if (tile & TILE_SLOPE_DOWN)
         feet.x = size.x - feet.x;
     if (!rules->round)
-        return !(tile & SLOPES) || feet.y > size.y * (1 - minf((feet.x + rules->half_width) / size.x, 1)) + 0.5f * SKIN * rules->height;
+        return !(tile & SLOPES) || feet.y > size.y * (1 - minf((feet.x + rules->half_width) / size.x, 1)) +
+                                                0.5f * SKIN * rules->height;
     float radius = rules->height * (0.5f - 0.5f * SKIN);
     vec2 centre = v2(feet.x, feet.y - rules->height / 2);
     vec2 nearest = v2(clampf(centre.x, 0, size.x), clampf(centre.y, 0, size.y));
@@ -53,13 +55,15 @@ static bool touches_cell(const jumper_rules *rules, vec2 feet, vec2 size, uint8_
 /* Those of the materials `wanted` that the body would overlap. */
 static uint8_t overlap(const level_grid *grid, const jumper_rules *rules, vec2 feet, uint8_t wanted) {
     float skin = 0.5f * SKIN * rules->height;
-    int left = column_at(grid, feet.x - rules->half_width + skin), right = column_at(grid, feet.x + rules->half_width - skin);
+    int left = column_at(grid, feet.x - rules->half_width + skin),
+        right = column_at(grid, feet.x + rules->half_width - skin);
     int bottom = row_at(grid, feet.y - skin);
     uint8_t found = 0;
     for (int row = row_at(grid, feet.y - rules->height + skin); row <= bottom; row++)
         for (int column = left; column <= right; column++) {
             uint8_t tile = grid_tile(grid, column, row) & wanted;
-            vec2 corner = v2(grid->origin.x + column * grid->cell_size.x, grid->origin.y + row * grid->cell_size.y);
+            vec2 corner =
+                v2(grid->origin.x + column * grid->cell_size.x, grid->origin.y + row * grid->cell_size.y);
             if (tile & ~found && touches_cell(rules, v2_sub(feet, corner), grid->cell_size, tile))
                 found |= tile;
         }
@@ -87,20 +91,24 @@ static bool slide(const jumper_world *world, const jumper_rules *rules, vec2 *fe
 /* The highest one-way surface or deck between the feet and `depth` below them, or infinity. */
 static float thin_floor(const jumper_world *world, const jumper_rules *rules, jumper *body, float depth) {
     const level_grid *grid = &world->grid;
-    float skin = SKIN * rules->height, best = INFINITY, top = body->feet.y - skin, bottom = body->feet.y + depth;
+    float skin = SKIN * rules->height, best = INFINITY, top = body->feet.y - skin,
+          bottom = body->feet.y + depth;
     float reach = rules->round ? 0.7f * rules->half_width : rules->half_width - skin;
     int left = column_at(grid, body->feet.x - reach), right = column_at(grid, body->feet.x + reach);
     for (int row = row_at(grid, top) + 1; row <= row_at(grid, bottom) && best == INFINITY; row++)
         for (int column = left; column <= right; column++) {
             uint8_t tile = grid_tile(grid, column, row);
-            if (tile & TILE_ONE_WAY && !(body->climbing && tile_at(grid, body->feet.x, grid->origin.y + (row + 0.5f) * grid->cell_size.y) & TILE_LADDER))
+            if (tile & TILE_ONE_WAY &&
+                !(body->climbing &&
+                  tile_at(grid, body->feet.x, grid->origin.y + (row + 0.5f) * grid->cell_size.y) &
+                      TILE_LADDER))
                 best = grid->origin.y + row * grid->cell_size.y;
         }
     body->deck = 0;
     for (uint32_t i = 0; i < world->decks.count; i++) {
         const jumper_deck *deck = &world->decks.items[i];
-        if (fabsf(body->feet.x - deck->top.x) < deck->half_width + reach && deck->top.y - minf(deck->moved.y, 0) >= top &&
-            deck->top.y <= minf(bottom, best)) {
+        if (fabsf(body->feet.x - deck->top.x) < deck->half_width + reach &&
+            deck->top.y - minf(deck->moved.y, 0) >= top && deck->top.y <= minf(bottom, best)) {
             best = deck->top.y;
             body->deck = i + 1;
         }
@@ -112,7 +120,8 @@ static float thin_floor(const jumper_world *world, const jumper_rules *rules, ju
 static bool descend(const jumper_world *world, const jumper_rules *rules, jumper *body, float depth) {
     float floor = thin_floor(world, rules, body, depth), skin = SKIN * rules->height;
     float y = minf(floor, body->feet.y + depth);
-    if (jumper_fits(world, rules, v2(body->feet.x, minf(y, body->feet.y + skin))) && slide(world, rules, &body->feet, v2(body->feet.x, y)))
+    if (jumper_fits(world, rules, v2(body->feet.x, minf(y, body->feet.y + skin))) &&
+        slide(world, rules, &body->feet, v2(body->feet.x, y)))
         return y == floor;
     body->deck = 0;
     /* A ball rolls off what is steeper than about 50 degrees. */
@@ -130,7 +139,8 @@ static bool descend(const jumper_world *world, const jumper_rules *rules, jumper
 static void move_across(const jumper_world *world, const jumper_rules *rules, jumper *body, float distance) {
     vec2 to = v2(body->feet.x + distance, body->feet.y);
     uint8_t met = overlap(&world->grid, rules, to, WALLS);
-    vec2 over = v2(to.x, to.y - 1.1f * fabsf(distance) * world->grid.cell_size.y / world->grid.cell_size.x - (body->grounded ? world->stair : 0));
+    vec2 over = v2(to.x, to.y - 1.1f * fabsf(distance) * world->grid.cell_size.y / world->grid.cell_size.x -
+                             (body->grounded ? world->stair : 0));
     if (!met) {
         body->feet = to;
     } else if ((body->grounded || met & SLOPES || rules->round) && jumper_fits(world, rules, over)) {
@@ -145,8 +155,11 @@ static void run(const jumper_rules *rules, jumper *body, float stick, float dt) 
     bool footing = body->grounded || body->climbing;
     float target = stick * (body->climbing ? rules->climb_speed : rules->speed);
     if (!footing && rules->air_speed > 0 && fabsf(target) > rules->air_speed)
-        target = copysignf(clampf(stick > 0 ? body->vel.x : -body->vel.x, rules->air_speed, fabsf(target)), stick);
-    float rate = stick != 0 ? footing ? rules->accel : rules->air_accel : footing ? rules->friction : rules->air_friction;
+        target =
+            copysignf(clampf(stick > 0 ? body->vel.x : -body->vel.x, rules->air_speed, fabsf(target)), stick);
+    float rate = stick != 0 ? footing ? rules->accel : rules->air_accel
+                 : footing  ? rules->friction
+                            : rules->air_friction;
     if (rate == 0 || body->climbing)
         body->vel.x = target;
     else if (rules->eased)
@@ -175,7 +188,9 @@ static void work_button(const jumper_rules *rules, jumper *body, bool down, floa
 }
 
 static bool at_ladder(const level_grid *grid, const jumper_rules *rules, vec2 feet) {
-    return (tile_at(grid, feet.x, feet.y + SKIN * rules->height) | tile_at(grid, feet.x, feet.y - rules->height / 2)) & TILE_LADDER;
+    return (tile_at(grid, feet.x, feet.y + SKIN * rules->height) |
+            tile_at(grid, feet.x, feet.y - rules->height / 2)) &
+           TILE_LADDER;
 }
 
 static void climb(const jumper_world *world, const jumper_rules *rules, jumper *body, float stick, float dt) {
@@ -194,7 +209,8 @@ static void climb(const jumper_world *world, const jumper_rules *rules, jumper *
     body->vel.y *= body->climbing;
 }
 
-static void fall(const jumper_world *world, const jumper_rules *rules, jumper *body, float run_length, float dt) {
+static void fall(const jumper_world *world, const jumper_rules *rules, jumper *body, float run_length,
+                 float dt) {
     if (body->grounded) { /* it keeps to a slope that falls away */
         jumper lowered = *body;
         if (descend(world, rules, &lowered, 1.1f * run_length + world->stair + 2 * SKIN * rules->height)) {
@@ -206,7 +222,9 @@ static void fall(const jumper_world *world, const jumper_rules *rules, jumper *b
     if (before >= 0 ? rules->fall_gravity > 0 : !body->jumping && rules->release_gravity > 0)
         gravity = before >= 0 ? rules->fall_gravity : rules->release_gravity;
     body->vel.y = minf(before + gravity * dt, rules->max_fall_speed > 0 ? rules->max_fall_speed : INFINITY);
-    float speed = rules->integrator == EULER_EXPLICIT ? before : rules->integrator == EULER_MIDPOINT ? (before + body->vel.y) / 2 : body->vel.y;
+    float speed = rules->integrator == EULER_EXPLICIT   ? before
+                  : rules->integrator == EULER_MIDPOINT ? (before + body->vel.y) / 2
+                                                        : body->vel.y;
     body->grounded = false;
     body->deck = 0;
     int parts = 1 + (int)(fabsf(speed) * dt / rules->height);
@@ -225,7 +243,8 @@ static float read_axis(const jumper_rules *rules, float value) {
     return rules->digital ? copysignf(1, value) : clampf(value, -1, 1);
 }
 
-void jumper_step(const jumper_world *world, const jumper_rules *rules, jumper *body, jumper_pad pad, float dt) {
+void jumper_step(const jumper_world *world, const jumper_rules *rules, jumper *body, jumper_pad pad,
+                 float dt) {
     const level_grid *grid = &world->grid;
     if (body->deck && body->grounded) {
         vec2 moved = world->decks.items[body->deck - 1].moved;
@@ -235,7 +254,8 @@ void jumper_step(const jumper_world *world, const jumper_rules *rules, jumper *b
     float up_down = read_axis(rules, pad.climb);
     run(rules, body, read_axis(rules, pad.run), dt);
     work_button(rules, body, pad.jump, dt);
-    if (fabsf(up_down) > 0.5f && rules->climb_speed > 0 && !(body->jumping && body->coyote > -0.1f) && at_ladder(grid, rules, body->feet)) {
+    if (fabsf(up_down) > 0.5f && rules->climb_speed > 0 && !(body->jumping && body->coyote > -0.1f) &&
+        at_ladder(grid, rules, body->feet)) {
         body->climbing = true;
         body->grounded = body->jumping = false;
     }
@@ -262,9 +282,13 @@ bool jumper_settle(const jumper_world *world, const jumper_rules *rules, vec2 fe
 }
 
 bool jumper_sees(const jumper_world *world, vec2 from, vec2 to) {
-    int samples = 1 + (int)minf(4 * v2_distance(from, to) / minf(world->grid.cell_size.x, world->grid.cell_size.y), 65536);
+    int samples =
+        1 +
+        (int)minf(4 * v2_distance(from, to) / minf(world->grid.cell_size.x, world->grid.cell_size.y), 65536);
     for (int i = 1; i < samples; i++)
-        if (tile_at(&world->grid, lerpf(from.x, to.x, (float)i / samples), lerpf(from.y, to.y, (float)i / samples)) & TILE_SOLID)
+        if (tile_at(&world->grid, lerpf(from.x, to.x, (float)i / samples),
+                    lerpf(from.y, to.y, (float)i / samples)) &
+            TILE_SOLID)
             return false;
     return true;
 }

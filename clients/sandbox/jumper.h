@@ -27,7 +27,7 @@ typedef struct {
 
 /* A moving platform, which a body passes through from below. */
 typedef struct {
-    vec2 top; /* the middle of its upper side */
+    vec2 top;   /* the middle of its upper side */
     vec2 moved; /* on this tick */
     float half_width;
 } jumper_deck;
@@ -57,7 +57,8 @@ bool jumper_world_init(jumper_world *world, const level *l, const jumper_rules *
 void jumper_world_deinit(jumper_world *world);
 
 /* Move the decks first. */
-void jumper_step(const jumper_world *world, const jumper_rules *rules, jumper *body, jumper_pad pad, float dt);
+void jumper_step(const jumper_world *world, const jumper_rules *rules, jumper *body, jumper_pad pad,
+                 float dt);
 bool jumper_fits(const jumper_world *world, const jumper_rules *rules, vec2 feet);
 /* Lets a body fall from `feet`. False if it does not fit there, or does not come safely to rest. */
 bool jumper_settle(const jumper_world *world, const jumper_rules *rules, vec2 feet, jumper *out);

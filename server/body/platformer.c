@@ -1,5 +1,5 @@
-/* A body that is seen from the side: it runs, jumps and climbs. This file follows the route from link to link,
- * stands and strolls without walking off ledges, and notices when the body gets nowhere. */
+/* A body that is seen from the side: it runs, jumps and climbs. This file follows the route from link to
+ * link, stands and strolls without walking off ledges, and notices when the body gets nowhere. */
 #include "body/platformer.h"
 
 #include <string.h>
@@ -11,9 +11,10 @@ enum { MOST_RESTARTS = 60 };
 static bool init(body *b, fault *err) {
     platformer *p = b->state;
     if (!action_buttons(&b->actions, "jump", &p->jump_button))
-        return fail(err, "unknown_button",
-                    "a platformer needs a button to jump with: add \"jump\" to the world's `buttons`, or map it "
-                    "in the spawn's `actions`, as in {jump: a}, or {jump: false} for a body that cannot jump");
+        return fail(
+            err, "unknown_button",
+            "a platformer needs a button to jump with: add \"jump\" to the world's `buttons`, or map it "
+            "in the spawn's `actions`, as in {jump: a}, or {jump: false} for a body that cannot jump");
     platformer_guess_physics(b);
     return true;
 }
@@ -33,7 +34,8 @@ static void keep_to_floor(leap *l, float speed) {
     const side_state *s = &l->ahead;
     uint32_t track = platformer_track(l, s);
     side_place place;
-    if (track == NO_ID && !s->climbing && side_nearest_place(t, v2(s->feet.x, s->feet.y + t->height), false, &place))
+    if (track == NO_ID && !s->climbing &&
+        side_nearest_place(t, v2(s->feet.x, s->feet.y + t->height), false, &place))
         track = place.track;
     if (track >= t->platform_count) {
         l->input.run = side_stick(l->physics, s, 0, l->dt);
@@ -59,7 +61,9 @@ static void stroll(leap *l) {
         (void)crossing_climb(l, want->direction.y > 0 ? y.high : y.low);
         return;
     }
-    keep_to_floor(l, along && fabsf(want->direction.x) > 0.1f ? copysignf(pace * l->physics->speed, want->direction.x) : 0);
+    keep_to_floor(l, along && fabsf(want->direction.x) > 0.1f
+                         ? copysignf(pace * l->physics->speed, want->direction.x)
+                         : 0);
 }
 
 static void start_over(leap *l) {
@@ -121,7 +125,8 @@ static void mind_headway(leap *l, float x) {
         keep_to_floor(l, -way * l->physics->speed);
         return;
     }
-    if (p->stalled < p->patience + l->lag + 0.15f || !has_footing(&p->now) || (p->ladder == NO_ID && fabsf(x - p->now.feet.x) < 0.2f * radius && p->stalled < 1))
+    if (p->stalled < p->patience + l->lag + 0.15f || !has_footing(&p->now) ||
+        (p->ladder == NO_ID && fabsf(x - p->now.feet.x) < 0.2f * radius && p->stalled < 1))
         return;
     if (p->hindered == 0)
         p->hindrance = p->now.feet;
@@ -129,13 +134,17 @@ static void mind_headway(leap *l, float x) {
     if (p->hindered > STUCK_SECONDS && !b->travel.stuck) {
         b->travel.stuck = p->reported = true;
         report(l, "stuck");
-        event_word(l->tick->events, "why", p->ladder != NO_ID ? "it makes no headway on the ladder" : "something that is not in the level is in its way");
+        event_word(l->tick->events, "why",
+                   p->ladder != NO_ID ? "it makes no headway on the ladder"
+                                      : "something that is not in the level is in its way");
     }
     if (p->hindered > HOPELESS_SECONDS) {
-        vec3 ahead = p->ladder != NO_ID ? v3(b->pos.x, b->pos.y + platformer_sent(p, 0).climb * l->terrain->height, 0)
-                                        : v3(b->pos.x + 1.6f * way * radius, b->pos.y, 0);
+        vec3 ahead = p->ladder != NO_ID
+                         ? v3(b->pos.x, b->pos.y + platformer_sent(p, 0).climb * l->terrain->height, 0)
+                         : v3(b->pos.x + 1.6f * way * radius, b->pos.y, 0);
         vec3 above = v3(ahead.x, ahead.y - l->terrain->height, 0);
-        if (!travel_guess_obstacle(b, l->want, ahead, radius / 2) || (p->ladder == NO_ID && !travel_guess_obstacle(b, l->want, above, radius / 2)))
+        if (!travel_guess_obstacle(b, l->want, ahead, radius / 2) ||
+            (p->ladder == NO_ID && !travel_guess_obstacle(b, l->want, above, radius / 2)))
             travel_give_up(b, "it is stuck, and has run out of ways to try");
         p->crossing.phase = CROSS_NOT;
         p->hindered = p->stalled = 0;
@@ -157,7 +166,8 @@ static bool hops_obstacle(leap *l, uint32_t track, float x) {
     float far = here + way * minf(fabsf(x - here), l->physics->speed + 4 * l->terrain->radius);
     side_range along = {minf(here, far), maxf(here, far)};
     const nav_obstacle *first = NULL;
-    overlay_cursor near = overlay_near(beliefs, OBSTACLE_BLOCKS | OBSTACLE_AVOID, l->ahead.feet, v2(far, l->ahead.feet.y), 2 * l->terrain->height);
+    overlay_cursor near = overlay_near(beliefs, OBSTACLE_BLOCKS | OBSTACLE_AVOID, l->ahead.feet,
+                                       v2(far, l->ahead.feet.y), 2 * l->terrain->height);
     for (const nav_obstacle *o; (o = overlay_next(&near));)
         if (range_holds(along, (o->low.x + o->high.x) / 2) && side_touches(l->terrain, track, along, o) &&
             (!first || (o->low.x - first->low.x) * way < 0))
@@ -183,16 +193,21 @@ static void finish_route(leap *l, uint32_t track, vec2 end) {
         side_range safe = side_safe_range(t, track);
         float firm = range_clamp(range_grown(safe, 0.4f * t->radius), end.x);
         near = maxf(near, fabsf(firm - end.x) + 0.2f * t->radius);
-        platformer_run_to(l, firm, want->pass_through && range_holds(range_grown(safe, -0.3f * l->physics->speed), firm) ? l->physics->speed : 0);
+        platformer_run_to(l, firm,
+                          want->pass_through &&
+                                  range_holds(range_grown(safe, -0.3f * l->physics->speed), firm)
+                              ? l->physics->speed
+                              : 0);
     }
     near = maxf(near, l->physics->digital * 0.8f * l->physics->speed * l->dt);
     float off = ladder ? fabsf(p->now.feet.y - end.y) : fabsf(p->now.feet.x - end.x);
-    if (b->travel.status != TRAVEL_MOVING || off > near || !has_footing(&p->now) || platformer_track(l, &p->now) != track)
+    if (b->travel.status != TRAVEL_MOVING || off > near || !has_footing(&p->now) ||
+        platformer_track(l, &p->now) != track)
         return;
     /* A goal that hangs over the floor, such as a coin, is worth a jump. */
     float over = b->pos.y - want->goal.y - maxf(near, t->height / 2);
-    if (!ladder && over > 0.1f * t->height && over < side_jump_height(l->physics) + t->height / 2 && fabsf(want->goal.x - end.x) < near &&
-        p->leapt_on_trip != want->trip + 1 && l->ahead.ledge != NO_ID &&
+    if (!ladder && over > 0.1f * t->height && over < side_jump_height(l->physics) + t->height / 2 &&
+        fabsf(want->goal.x - end.x) < near && p->leapt_on_trip != want->trip + 1 && l->ahead.ledge != NO_ID &&
         nav_sight(b->space, NULL, b->pos, want->goal)) {
         p->leapt_on_trip = want->trip + 1;
         if (crossing_bounce(l, end.x)) {
@@ -211,7 +226,8 @@ static uint32_t final_track(leap *l) {
     if (p->end_track == NO_ID || end.x != p->end.x || end.y != p->end.y) {
         p->end = v3_ground(end);
         bool ladder = t->route.items[t->route.count - 1].how == CROSS_LADDER;
-        p->end_track = side_nearest_place(l->terrain, side_feet(l->terrain, end), ladder, &place) ? place.track : NO_ID;
+        p->end_track =
+            side_nearest_place(l->terrain, side_feet(l->terrain, end), ladder, &place) ? place.track : NO_ID;
         if (ladder && t->route.count > 2)
             p->end_track = side_link_of(l->space, &t->route.items[t->route.count - 2])->to.track;
     }
@@ -228,7 +244,8 @@ static bool is_on_course(leap *l, uint32_t track) {
         if (fabsf(p->now.feet.x - on->x) < 2 * on->grip + t->radius + l->lag * l->physics->speed &&
             range_holds(range_grown(on->along, t->height + l->lag * l->physics->launch), p->now.feet.y))
             return true;
-    } else if (platformer_track(l, &p->now) == track || (p->now.ledge == NO_ID && p->ladder == NO_ID && platformer_track(l, &l->ahead) == track)) {
+    } else if (platformer_track(l, &p->now) == track ||
+               (p->now.ledge == NO_ID && p->ladder == NO_ID && platformer_track(l, &l->ahead) == track)) {
         return true;
     }
     if (!has_footing(&p->now)) {
@@ -269,7 +286,7 @@ static void follow_route(leap *l) {
     platformer *p = l->state;
     travel *t = &l->body->travel;
     crossing_state *c = &p->crossing;
-    
+
     uint32_t at = t->next + (t->route.items[t->next].link == NO_LINK);
     const side_link *link = at + 1 < t->route.count ? side_link_of(l->space, &t->route.items[at]) : NULL;
     uint32_t track = link ? link->from.track : final_track(l);
@@ -290,8 +307,11 @@ static void follow_route(leap *l) {
         finish_route(l, track, target);
     else
         crossing_continue(l);
-    if (t->status == TRAVEL_MOVING && c->phase < CROSS_MAKING && !(c->phase == CROSS_RUN_UP && c->link.how == CROSS_LIFT))
-        mind_headway(l, l->input.run != 0 && fabsf(target.x - p->now.feet.x) < l->terrain->radius ? p->now.feet.x + l->input.run * l->terrain->radius : target.x);
+    if (t->status == TRAVEL_MOVING && c->phase < CROSS_MAKING &&
+        !(c->phase == CROSS_RUN_UP && c->link.how == CROSS_LIFT))
+        mind_headway(l, l->input.run != 0 && fabsf(target.x - p->now.feet.x) < l->terrain->radius
+                            ? p->now.feet.x + l->input.run * l->terrain->radius
+                            : target.x);
 }
 
 static void adopt_space(leap *l) {
@@ -305,12 +325,13 @@ static void adopt_space(leap *l) {
     memset(p->failures, 0, sizeof p->failures);
 }
 
-/* Before it calls a goal unreachable, it measures its own jump once, and tries the links that failed on earlier
- * trips again. */
+/* Before it calls a goal unreachable, it measures its own jump once, and tries the links that failed on
+ * earlier trips again. */
 static void doubt_dead_end(leap *l) {
     platformer *p = l->state;
     body *b = l->body;
-    if (p->learning.trial == TRIAL_NOT_MADE && p->jump_button && !nav_connected(b->space, b->pos, l->want->goal)) {
+    if (p->learning.trial == TRIAL_NOT_MADE && p->jump_button &&
+        !nav_connected(b->space, b->pos, l->want->goal)) {
         p->learning.trial = TRIAL_FIND_ROOM;
         p->learning.trial_time = 0;
         p->learning.trial_x = NAN;
@@ -348,7 +369,8 @@ static void steer(leap *l) {
         return;
     if (t->status == TRAVEL_MOVING)
         follow_route(l);
-    else if (t->status == TRAVEL_ARRIVED && !l->want->pass_through && l->want->arrive_radius <= l->terrain->radius &&
+    else if (t->status == TRAVEL_ARRIVED && !l->want->pass_through &&
+             l->want->arrive_radius <= l->terrain->radius &&
              final_track(l) == platformer_track(l, &l->ahead) && p->end_track != NO_ID)
         finish_route(l, p->end_track, side_feet(l->terrain, t->route.items[t->route.count - 1].pos));
     else
@@ -359,7 +381,9 @@ static void steer(leap *l) {
 
 /* With no level there are no floors to know of, so all that it can do is run. */
 static void drive_in_the_open(body *b, const intent *want, controller *out) {
-    float away = want->go == GO_TO ? want->goal.x - b->pos.x : want->go == GO_ALONG ? want->direction.x * b->spec.speed : 0;
+    float away = want->go == GO_TO      ? want->goal.x - b->pos.x
+                 : want->go == GO_ALONG ? want->direction.x * b->spec.speed
+                                        : 0;
     b->travel.busy = false;
     if (b->travel.status == TRAVEL_MOVING && fabsf(away) <= maxf(want->arrive_radius, b->spec.radius))
         travel_arrive(b);
@@ -383,7 +407,8 @@ static void drive(body *b, intent *want, const body_tick *tick, controller *out)
     steer(&l);
     platformer_record(&l);
     bool trying = p->learning.trial != TRIAL_NOT_MADE && p->learning.trial != TRIAL_DONE;
-    b->travel.busy = trying || b->reshaped || p->crossing.phase >= CROSS_MAKING || (p->off_ground > 0 && p->off_ground < 3);
+    b->travel.busy = trying || b->reshaped || p->crossing.phase >= CROSS_MAKING ||
+                     (p->off_ground > 0 && p->off_ground < 3);
     out->move = v2(l.input.run, l.input.climb);
     out->buttons |= l.buttons | (l.input.jump ? p->jump_button : 0);
 }

@@ -13,7 +13,7 @@ typedef struct {
 /* One flight through the air, as it was seen. */
 typedef struct {
     enum { ARC_NONE, ARC_RISING, ARC_FALLING } phase;
-    bool in_air;       /* it began with an air jump */
+    bool in_air;        /* it began with an air jump */
     float start_y, top; /* of the body's centre */
     float first_speed, last_speed, seconds;
     float release_y, release_speed; /* where the button was let go; no speed if it was not */
@@ -46,9 +46,9 @@ typedef enum { CROSS_NOT, CROSS_APPROACH, CROSS_RUN_UP, CROSS_MAKING, LIFT_RIDIN
 typedef struct {
     cross_phase phase;
     side_link link;
-    uint32_t number;  /* as in route_step; NO_LINK for a jump of the body's own */
+    uint32_t number;        /* as in route_step; NO_LINK for a jump of the body's own */
     uint32_t version, step; /* of the route, and the step that it leads to */
-    float onward;     /* where it goes next, along the far track */
+    float onward;           /* where it goes next, along the far track */
     side_pilot pilot;
     float seconds, near_seconds, until_check;
     bool backing;     /* to get a run-up */
@@ -80,16 +80,16 @@ typedef struct {
     } failures[FAILURES_KEPT];
     uint32_t closed_on_trip, leapt_on_trip; /* each is the trip's number plus one */
 
-    vec2 anchor;         /* where it last made headway */
-    float stalled;       /* seconds since */
-    float patience;      /* how much longer than usual it waits before it struggles */
-    vec2 hindrance;      /* where it began to struggle */
-    float hindered;      /* seconds since */
-    bool reported;       /* it owes a `freed` event */
-    float backing_off;   /* seconds left */
-    uint32_t restarts;   /* times on this trip that it has found itself off its route */
+    vec2 anchor;       /* where it last made headway */
+    float stalled;     /* seconds since */
+    float patience;    /* how much longer than usual it waits before it struggles */
+    vec2 hindrance;    /* where it began to struggle */
+    float hindered;    /* seconds since */
+    bool reported;     /* it owes a `freed` event */
+    float backing_off; /* seconds left */
+    uint32_t restarts; /* times on this trip that it has found itself off its route */
     uint32_t trip;
-    vec2 end;           /* of the route, when `end_track` was found */
+    vec2 end; /* of the route, when `end_track` was found */
     uint32_t end_track;
 } platformer;
 
@@ -147,4 +147,3 @@ void lift_continue(leap *l, const level_portal *portal);
 
 /* Runs along a platform to stop at `x`, or pass it at `final` speed. */
 void platformer_run_to(leap *l, float x, float final);
-

@@ -5,7 +5,8 @@
 enum { MOST_ATTEMPTS = 3, MOST_RISKY_ATTEMPTS = 5 };
 
 void crossing_begin(leap *l, const side_link *link, uint32_t number, float onward) {
-    l->state->crossing = (crossing_state){CROSS_APPROACH, *link, number, l->body->travel.route_version, onward};
+    l->state->crossing =
+        (crossing_state){CROSS_APPROACH, *link, number, l->body->travel.route_version, onward};
 }
 
 void crossing_press(leap *l, const char *action) {
@@ -71,7 +72,7 @@ void crossing_end(leap *l, bool made) {
         t->status = TRAVEL_PLANNING;
         travel_replan(l->body);
     } else if (c->number != NO_LINK) {
- t->next = c->step + 1;
+        t->next = c->step + 1;
     }
 }
 
@@ -80,7 +81,8 @@ bool crossing_climb(leap *l, float y) {
     const side_physics *physics = l->physics;
     const side_state *s = &l->ahead;
     float away = y - s->feet.y, stride = physics->climb_speed * l->dt;
-    bool there = fabsf(away) <= maxf(0.6f * stride, 0.01f * l->terrain->height) || (s->ledge != NO_ID && fabsf(away) <= l->terrain->blur);
+    bool there = fabsf(away) <= maxf(0.6f * stride, 0.01f * l->terrain->height) ||
+                 (s->ledge != NO_ID && fabsf(away) <= l->terrain->blur);
     if (!there)
         l->input.climb = copysignf(physics->digital ? 1 : clampf(fabsf(away) / stride, 0.6f, 1), away);
     /* Many games let go of a ladder when the stick goes sideways, so it does only when it has to. */
@@ -112,10 +114,12 @@ bool crossing_bounce(leap *l, float x) {
         return false;
     float reach = 1.5f * l->physics->speed * l->physics->launch / l->physics->gravity;
     side_place here = {track, l->ahead.feet};
-    side_place there = side_track_place(l->terrain, track, clampf(x, here.feet.x - reach, here.feet.x + reach));
+    side_place there =
+        side_track_place(l->terrain, track, clampf(x, here.feet.x - reach, here.feet.x + reach));
     side_link link = {LINK_FLIGHT, CROSS_WALK, RISK_NONE, NO_ID, here, there, .flight.rise = INFINITY};
     side_state s = l->ahead;
-    if (!side_fly(l->terrain, l->physics, &link.flight, &s, there.feet.x, track, l->dt) && (s.hurt || s.feet.y > here.feet.y))
+    if (!side_fly(l->terrain, l->physics, &link.flight, &s, there.feet.x, track, l->dt) &&
+        (s.hurt || s.feet.y > here.feet.y))
         return false;
     crossing_begin(l, &link, NO_LINK, x);
     launch(l, there.feet.x);
@@ -148,7 +152,8 @@ static void take_off_standing(leap *l) {
     platformer_run_to(l, x, 0);
     c->near_seconds += off < 0.3f * l->terrain->radius + stride ? l->dt : 0;
     bool at_rest = fabsf(l->ahead.vel.x) < 0.1f * physics->speed;
-    if ((at_rest && (off < 0.04f * l->terrain->radius || (l->input.run == 0 && c->near_seconds > 0))) || c->near_seconds > 0.8f)
+    if ((at_rest && (off < 0.04f * l->terrain->radius || (l->input.run == 0 && c->near_seconds > 0))) ||
+        c->near_seconds > 0.8f)
         launch(l, c->link.to.feet.x);
 }
 
@@ -164,10 +169,13 @@ static void take_off_running(leap *l) {
         float run_up = speed * speed / (1.7f * physics->accel) + 2 * speed * l->dt;
         side_range floor = side_safe_range(l->terrain, link->from.track);
         floor = range_meet(range_grown(floor, 0.6f * l->terrain->radius),
-                           range_inset(l->terrain->tracks.items[link->from.track].along, 0.02f * l->terrain->radius, 0.02f * l->terrain->radius));
+                           range_inset(l->terrain->tracks.items[link->from.track].along,
+                                       0.02f * l->terrain->radius, 0.02f * l->terrain->radius));
         float back = range_clamp(floor, link->from.feet.x - way * (run_up + 0.3f * l->terrain->radius));
-        bool enough = left > 0 && attainable >= speed * speed * (c->backing ? 1.1f : 0.95f) && (!c->backing || left > 1.5f * speed * l->dt);
-        bool cornered = (s->feet.x - back) * way < 0.1f * l->terrain->radius + physics->digital * physics->speed * l->dt ||
+        bool enough = left > 0 && attainable >= speed * speed * (c->backing ? 1.1f : 0.95f) &&
+                      (!c->backing || left > 1.5f * speed * l->dt);
+        bool cornered = (s->feet.x - back) * way <
+                            0.1f * l->terrain->radius + physics->digital * physics->speed * l->dt ||
                         l->state->stalled > 0.3f + l->lag;
         if (!enough && !cornered) {
             c->backing = true;
@@ -181,7 +189,9 @@ static void take_off_running(leap *l) {
         c->phase = CROSS_RUN_UP;
     }
     float stride = maxf(pace, 0) * l->dt;
-    bool brink = !range_holds(l->terrain->tracks.items[link->from.track].along, s->feet.x + way * 1.05f * side_run_speed(physics, true, pace, 1, l->dt) * l->dt);
+    bool brink =
+        !range_holds(l->terrain->tracks.items[link->from.track].along,
+                     s->feet.x + way * 1.05f * side_run_speed(physics, true, pace, 1, l->dt) * l->dt);
     if (left <= 0.5f * stride || brink) {
         launch(l, link->to.feet.x);
         return;
@@ -208,8 +218,8 @@ static void approach_flight(leap *l) {
         return;
     }
     float off = s->feet.x - link->from.feet.x;
-    if (!has_footing(s) && c->phase == CROSS_RUN_UP && s->vel.y >= 0 && s->feet.y < link->from.feet.y + l->terrain->radius &&
-        off * link->flight.speed > 0) {
+    if (!has_footing(s) && c->phase == CROSS_RUN_UP && s->vel.y >= 0 &&
+        s->feet.y < link->from.feet.y + l->terrain->radius && off * link->flight.speed > 0) {
         launch(l, link->to.feet.x); /* it has run off the edge, and all that can help is coyote time */
         return;
     }
@@ -219,7 +229,8 @@ static void approach_flight(leap *l) {
     }
     if (platformer_finds_lag(l))
         return;
-    bool near = fabsf(off) < 0.6f * l->terrain->radius + fabsf(s->vel.x) * l->dt || (link->flight.rise == 0 && off * link->flight.speed > 0);
+    bool near = fabsf(off) < 0.6f * l->terrain->radius + fabsf(s->vel.x) * l->dt ||
+                (link->flight.rise == 0 && off * link->flight.speed > 0);
     c->until_check -= l->dt;
     if (near && c->until_check <= 0) {
         c->until_check = 0.03f;
@@ -255,7 +266,9 @@ static void fly(leap *l) {
         uint32_t track = platformer_track(l, &p->now);
         if (link->flight.rise > 0 || track != link->from.track || c->seconds > patience) {
             bool past = link->from.track != link->to.track || p->now.climbing ||
-                        (p->now.feet.x - (link->from.feet.x + link->to.feet.x) / 2) * (link->to.feet.x - link->from.feet.x) > 0;
+                        (p->now.feet.x - (link->from.feet.x + link->to.feet.x) / 2) *
+                                (link->to.feet.x - link->from.feet.x) >
+                            0;
             crossing_end(l, track == link->to.track && past);
             return;
         }
@@ -266,7 +279,10 @@ static void fly(leap *l) {
                (link->flight.rise > 0 || t->ledges.items[s.ledge].track != link->from.track)) {
         /* By the forecast it is down already. */
         uint32_t track = t->ledges.items[s.ledge].track;
-        float x = track != link->to.track ? s.feet.x : l->lag > 0 && (c->onward - s.feet.x) * (c->pilot.aim - link->from.feet.x) > 0 ? c->onward : c->pilot.aim;
+        float x = track != link->to.track ? s.feet.x
+                  : l->lag > 0 && (c->onward - s.feet.x) * (c->pilot.aim - link->from.feet.x) > 0
+                      ? c->onward
+                      : c->pilot.aim;
         l->input.run = side_stick_to(l->physics, &s, range_clamp(side_safe_range(t, track), x), l->dt);
         l->input.jump = s.held && c->seconds < l->lag + 0.1f;
     } else {
@@ -281,8 +297,10 @@ static void step_onto_ladder(leap *l) {
     const crossing_state *c = &p->crossing;
     const side_track *ladder = &l->terrain->tracks.items[c->link.to.track];
     platformer_run_to(l, ladder->x, 0);
-    float stop = l->ahead.feet.x + l->ahead.vel.x * fabsf(l->ahead.vel.x) / (2 * maxf(l->physics->brake, l->physics->accel));
-    if (fabsf(l->ahead.feet.x - ladder->x) > ladder->grip || (fabsf(stop - ladder->x) > ladder->grip && has_footing(&l->ahead)))
+    float stop = l->ahead.feet.x +
+                 l->ahead.vel.x * fabsf(l->ahead.vel.x) / (2 * maxf(l->physics->brake, l->physics->accel));
+    if (fabsf(l->ahead.feet.x - ladder->x) > ladder->grip ||
+        (fabsf(stop - ladder->x) > ladder->grip && has_footing(&l->ahead)))
         return;
     p->ladder = c->link.to.track;
     l->input.climb = c->onward > c->link.to.feet.y ? 1 : -1;
@@ -298,18 +316,23 @@ static void step_off_ladder(leap *l) {
     const side_ledge *ledge = &t->ledges.items[side_track_ledge(t, c->link.to.track, ladder->x)];
     const side_room *room = &t->rooms.items[ledge->room];
     bool at_foot = ledge->y >= ladder->along.high - t->blur;
-    float y = at_foot ? ledge->y : maxf(ledge->y - minf(0.12f * t->height, (room->bottom - room->top) / 2), ladder->along.low);
+    float y =
+        at_foot ? ledge->y
+                : maxf(ledge->y - minf(0.12f * t->height, (room->bottom - room->top) / 2), ladder->along.low);
     if (c->phase == CROSS_APPROACH) {
         p->ladder = c->link.from.track;
-        bool level = s->feet.y <= ledge->y && s->feet.y >= y - (s->vel.y > 0 ? 0.1f * t->height * !at_foot : 0) && s->feet.y >= room->top;
+        bool even = s->feet.y <= ledge->y &&
+                    s->feet.y >= y - (s->vel.y > 0 ? 0.1f * t->height * !at_foot : 0) &&
+                    s->feet.y >= room->top;
         bool topped_out = y == ladder->along.low && p->stalled > l->lag + 0.15f && s->feet.y < y + t->height;
-        if (!crossing_climb(l, y) && !level && !topped_out)
+        if (!crossing_climb(l, y) && !even && !topped_out)
             return;
         c->phase = CROSS_MAKING;
         c->seconds = 0;
     }
     if (platformer_track(l, &p->now) == c->link.to.track ||
-        (range_holds(range_grown(side_safe_range(t, c->link.to.track), 0.3f * t->radius), p->now.feet.x) && p->now.feet.y <= ledge->y + t->blur)) {
+        (range_holds(range_grown(side_safe_range(t, c->link.to.track), 0.3f * t->radius), p->now.feet.x) &&
+         p->now.feet.y <= ledge->y + t->blur)) {
         crossing_end(l, true);
         return;
     }
@@ -333,14 +356,16 @@ static void follow_portal(leap *l, const level_portal *portal) {
     float from_end = fabsf(p->now.feet.x - link->to.feet.x);
     if (over && (link->from.track != link->to.track ? p->now.ledge != NO_ID
                  : link->how == CROSS_TELEPORT      ? from_end < fabsf(p->now.feet.x - link->from.feet.x)
-                                                    : c->phase == CROSS_MAKING && from_end < radius + stride)) {
+                                               : c->phase == CROSS_MAKING && from_end < radius + stride)) {
         crossing_end(l, true);
         return;
     }
     if (c->phase == CROSS_APPROACH) {
         platformer_run_to(l, link->from.feet.x, 0);
-        bool thrown = !has_footing(&p->now) && fabsf(p->now.feet.x - link->from.feet.x) < 4 * radius && p->now.vel.y < 0;
-        if (fabsf(l->ahead.feet.x - link->from.feet.x) > 0.5f * radius + stride && p->stalled < 0.3f && !thrown)
+        bool thrown = !has_footing(&p->now) && fabsf(p->now.feet.x - link->from.feet.x) < 4 * radius &&
+                      p->now.vel.y < 0;
+        if (fabsf(l->ahead.feet.x - link->from.feet.x) > 0.5f * radius + stride && p->stalled < 0.3f &&
+            !thrown)
             return;
         c->phase = CROSS_MAKING;
         c->seconds = 0;
@@ -351,12 +376,14 @@ static void follow_portal(leap *l, const level_portal *portal) {
         crossing_press(l, portal->press ? portal->press : link->how == CROSS_DOOR ? "use" : NULL);
         l->input.jump |= link->how == CROSS_DROP && !portal->press && c->seconds > 0.04f;
     }
-    if ((link->how == CROSS_LADDER && fabsf(l->ahead.feet.y - link->to.feet.y) > 0) || (link->how == CROSS_DROP && !c->left_ground))
+    if ((link->how == CROSS_LADDER && fabsf(l->ahead.feet.y - link->to.feet.y) > 0) ||
+        (link->how == CROSS_DROP && !c->left_ground))
         l->input.climb = rise > 0 ? -1 : 1;
     c->left_ground |= !has_footing(&p->now);
-    bool stays = link->how == CROSS_TELEPORT ||
-                 (link->how == CROSS_LADDER && fabsf(l->ahead.feet.y - link->to.feet.y) > 0.2f * l->terrain->height) ||
-                 (link->how == CROSS_ACTION && !c->left_ground && fabsf(rise) > l->terrain->height);
+    bool stays =
+        link->how == CROSS_TELEPORT ||
+        (link->how == CROSS_LADDER && fabsf(l->ahead.feet.y - link->to.feet.y) > 0.2f * l->terrain->height) ||
+        (link->how == CROSS_ACTION && !c->left_ground && fabsf(rise) > l->terrain->height);
     /* What throws it upward must first carry it above the far ledge. */
     float x = stays ? link->from.feet.x : link->to.feet.x;
     if (!stays && link->how != CROSS_LADDER && l->ahead.feet.y > link->to.feet.y && l->ahead.vel.y < 0) {

@@ -63,7 +63,8 @@ void platformer_await_answer(leap *l) {
     /* The answer must not be taken for that to an earlier control. */
     uint32_t quiet = k->lag.weight ? l->body->response.lag_ticks + 3u : RESPONSE_TICKS;
     for (uint32_t ago = 0; ago < quiet && ago < RESPONSE_TICKS; ago++)
-        if (platformer_sent(p, ago).jump || platformer_sent(p, ago).climb != 0 || (!jump && platformer_sent(p, ago).run != 0))
+        if (platformer_sent(p, ago).jump || platformer_sent(p, ago).climb != 0 ||
+            (!jump && platformer_sent(p, ago).run != 0))
             return;
     k->probe = 1;
     k->probe_run = jump ? 0 : l->input.run;
@@ -78,10 +79,17 @@ static void learn_lag(leap *l, vec2 moved) {
     response *r = &l->body->response;
     bool jump = k->probe_run == 0;
     /* A game that rounds its positions shows the answer in the velocity first. */
-    float answer = jump ? -moved.y - 1.3f * fabsf(moved.x) * (l->terrain->step > 0) : moved.x != 0 ? moved.x : l->body->vel.x;
-    if (jump ? answer > 0.1f * l->physics->launch * l->dt || l->body->vel.y < -0.5f * l->physics->launch - l->physics->speed * (l->terrain->step > 0) : answer != 0) {
-        if (!jump && !k->obeys && answer * k->probe_run < 0 && fabsf(answer) > 1e-3f * l->physics->speed * l->dt)
-            warn(l, "mirrored", "moves mirrored: it goes against its stick along x. Apply `move` in the same axes as the pos that snapshots give");
+    float answer = jump           ? -moved.y - 1.3f * fabsf(moved.x) * (l->terrain->step > 0)
+                   : moved.x != 0 ? moved.x
+                                  : l->body->vel.x;
+    if (jump ? answer > 0.1f * l->physics->launch * l->dt ||
+                   l->body->vel.y < -0.5f * l->physics->launch - l->physics->speed * (l->terrain->step > 0)
+             : answer != 0) {
+        if (!jump && !k->obeys && answer * k->probe_run < 0 &&
+            fabsf(answer) > 1e-3f * l->physics->speed * l->dt)
+            warn(l, "mirrored",
+                 "moves mirrored: it goes against its stick along x. Apply `move` in the same axes as the "
+                 "pos that snapshots give");
         k->obeys |= !jump;
         k->jump_seen |= jump;
         float late = (float)(k->probe - 1);
@@ -91,8 +99,10 @@ static void learn_lag(leap *l, vec2 moved) {
         k->probe = 0;
     } else if ((float)k->probe * l->dt > (jump ? 1 : NO_ANSWER_SECONDS) && k->probe > RESPONSE_TICKS) {
         warn(l, "no_response",
-             jump ? "did not rise when it pressed jump. Feed that button into the code that makes it jump, and check the world's `up`"
-                  : "ignores its controller: the stick has been pushed and its entity's pos has not changed. Feed `move` into the code that moves it, and send its new pos in each snapshot");
+             jump ? "did not rise when it pressed jump. Feed that button into the code that makes it jump, "
+                    "and check the world's `up`"
+                  : "ignores its controller: the stick has been pushed and its entity's pos has not changed. "
+                    "Feed `move` into the code that moves it, and send its new pos in each snapshot");
         k->obeys |= !jump;
         k->jump_seen |= jump;
         k->probe = 0;
@@ -140,15 +150,17 @@ static void learn_running(leap *l, const side_state *before, side_input applied)
     bool grounded = s->ledge != NO_ID;
     float speed = l->physics->speed, margin = 0.2f * l->terrain->radius + l->terrain->blur;
     side_input earlier = platformer_sent(p, l->body->response.lag_ticks + 1u);
-    if (s->climbing || before->climbing || grounded != (before->ledge != NO_ID) || (grounded && p->still == 0) ||
-        !range_holds(range_grown(room->x, -margin), s->feet.x) || (!k->lag.weight && !lag_is_told(l)))
+    if (s->climbing || before->climbing || grounded != (before->ledge != NO_ID) ||
+        (grounded && p->still == 0) || !range_holds(range_grown(room->x, -margin), s->feet.x) ||
+        (!k->lag.weight && !lag_is_told(l)))
         return;
     float way = applied.run != 0 ? copysignf(1, applied.run) : copysignf(1, p->last_vel.x);
     float from = p->last_vel.x * way, to = s->vel.x * way, target = fabsf(applied.run) * speed;
     if (applied.run == 0) {
         /* Lag may be a tick out, so a stick that has only just been let go counts only if it told at once. */
         if (from > 0.25f * speed && to <= from && to >= 0 && (earlier.run == 0 || to == 0))
-            add_rate(&k->brake[grounded], grounded ? l->physics->brake : l->physics->air_brake, from - to, to == 0, l);
+            add_rate(&k->brake[grounded], grounded ? l->physics->brake : l->physics->air_brake, from - to,
+                     to == 0, l);
     } else if (target > 0.7f * speed && from >= 0 && from < target - 0.2f * speed) {
         bool steady = earlier.run * way > 0.7f;
         if (!grounded && from > 0.2f * speed && fabsf(to - from) < 1e-3f * speed && steady) {
@@ -160,8 +172,10 @@ static void learn_running(leap *l, const side_state *before, side_input applied)
             return;
         }
         float most = grounded ? target : minf(target, l->physics->air_speed);
-        if (from < most && (to > from || (to == from && steady && !grounded && k->accel[false].value < speed)))
-            add_rate(&k->accel[grounded], grounded ? l->physics->accel : l->physics->air_accel, to - from, to > 0.97f * most, l);
+        if (from < most &&
+            (to > from || (to == from && steady && !grounded && k->accel[false].value < speed)))
+            add_rate(&k->accel[grounded], grounded ? l->physics->accel : l->physics->air_accel, to - from,
+                     to > 0.97f * most, l);
     } else {
         k->coasting = 0;
         return;
@@ -187,7 +201,8 @@ static void learn_from_rise(leap *l, bool bumped) {
     if (bumped) {
         if (!(gravity > 0) || k->trial == TRIAL_NOT_MADE || k->trial == TRIAL_DONE)
             return;
-        height = a->start_y - a->release_y + a->last_speed * maxf(a->last_speed / (2 * gravity) - l->dt / 2, 0);
+        height =
+            a->start_y - a->release_y + a->last_speed * maxf(a->last_speed / (2 * gravity) - l->dt / 2, 0);
     } else if (!(gravity > 0) || fabsf(sqrtf(2 * height / gravity) - a->seconds - l->dt) > 2 * l->dt) {
         gravity = 2 * height / ((a->seconds + l->dt) * (a->seconds + l->dt)); /* the rise is no parabola */
     }
@@ -228,16 +243,20 @@ static void follow_arc(leap *l, const side_state *before, side_input applied) {
     float y = l->body->pos.y, speed = -l->body->vel.y;
     bool pressed = applied.jump || platformer_sent(p, l->body->response.lag_ticks + 1u).jump ||
                    platformer_sent(p, l->body->response.lag_ticks - (l->body->response.lag_ticks > 0)).jump;
-    bool kicked = speed > 0 && speed + p->last_vel.y > 0.3f * l->physics->launch && pressed && !has_footing(s);
+    bool kicked =
+        speed > 0 && speed + p->last_vel.y > 0.3f * l->physics->launch && pressed && !has_footing(s);
     if (a->phase == ARC_RISING && (speed <= 0 || has_footing(s))) {
         a->top = minf(a->top, y);
         const side_room *room = &l->terrain->rooms.items[s->room];
         bool ceiling = s->feet.y - room->top < 0.15f * l->terrain->height + l->terrain->blur &&
                        side_room_above(l->terrain, room, s->feet.x) == NO_ID;
-        learn_from_rise(l, ceiling || has_footing(s) || (a->release_speed == 0 && a->last_speed > 0.15f * a->first_speed + 2 * l->physics->gravity * l->dt));
+        learn_from_rise(l, ceiling || has_footing(s) ||
+                               (a->release_speed == 0 &&
+                                a->last_speed > 0.15f * a->first_speed + 2 * l->physics->gravity * l->dt));
         a->phase = ARC_NONE;
         k->changed = true;
-    } else if (a->phase == ARC_FALLING && (kicked || has_footing(s) || -speed < 0.8f * a->last_speed || p->ladder != NO_ID)) {
+    } else if (a->phase == ARC_FALLING &&
+               (kicked || has_footing(s) || -speed < 0.8f * a->last_speed || p->ladder != NO_ID)) {
         learn_from_fall(l);
         a->phase = ARC_NONE;
         k->changed = true;
@@ -245,9 +264,11 @@ static void follow_arc(leap *l, const side_state *before, side_input applied) {
     if (a->phase == ARC_NONE && kicked) {
         bool in_air = !has_footing(before) && p->off_ground > 0.2f;
         k->air_jumps_seen += in_air;
-        bool level = before->ledge != NO_ID && l->terrain->ledges.items[before->ledge].track != NO_ID &&
-                     (l->terrain->tracks.items[l->terrain->ledges.items[before->ledge].track].ledges.count == 1 || p->last_vel.x == 0);
-        if (in_air || level)
+        bool even =
+            before->ledge != NO_ID && l->terrain->ledges.items[before->ledge].track != NO_ID &&
+            (l->terrain->tracks.items[l->terrain->ledges.items[before->ledge].track].ledges.count == 1 ||
+             p->last_vel.x == 0);
+        if (in_air || even)
             *a = (arc){ARC_RISING, in_air, p->last_pos.y, y, speed, speed, .release_y = y};
     } else if (a->phase == ARC_RISING) {
         a->top = minf(a->top, y);
@@ -258,7 +279,8 @@ static void follow_arc(leap *l, const side_state *before, side_input applied) {
             a->last_speed = speed;
             a->seconds += l->dt;
         }
-    } else if (a->phase == ARC_NONE && speed < 0 && !has_footing(s) && p->ladder == NO_ID && p->crossing.phase != LIFT_RIDING) {
+    } else if (a->phase == ARC_NONE && speed < 0 && !has_footing(s) && p->ladder == NO_ID &&
+               p->crossing.phase != LIFT_RIDING) {
         *a = (arc){ARC_FALLING, .first_speed = -speed, .last_speed = -speed, .release_speed = -speed};
     } else if (a->phase == ARC_FALLING) {
         /* The last quickening may be cut short by the top speed, so `release_speed` keeps the one before. */
@@ -284,7 +306,7 @@ void platformer_learn(leap *l, const side_state *before) {
     if (k->changed)
         update_model(l->body);
     k->unsettled |= k->changed;
- k->changed = false;
+    k->changed = false;
 }
 
 /* Keeps so many leading bits, so that bots which measure nearly the same share one prepared level. */
@@ -303,12 +325,14 @@ void platformer_reshape(leap *l) {
     const side_physics *was = &l->space->physics, *is = l->physics;
     float nimble = 20 * is->speed, fast = 2 * is->launch; /* beyond these, more makes no difference */
     k->unsettled = false;
- if (k->reshapes == MOST_RESHAPES ||
-        !(differs(side_jump_height(was), side_jump_height(is), 0.012f) || differs(was->gravity, is->gravity, 0.07f) ||
-          differs(was->fall_gravity, is->fall_gravity, 0.12f) || fabsf(was->cut - is->cut) > 0.2f ||
-          was->air_jumps != is->air_jumps || (is->air_jumps && differs(was->air_launch, is->air_launch, 0.02f)) ||
+    if (k->reshapes == MOST_RESHAPES ||
+        !(differs(side_jump_height(was), side_jump_height(is), 0.012f) ||
+          differs(was->gravity, is->gravity, 0.07f) || differs(was->fall_gravity, is->fall_gravity, 0.12f) ||
+          fabsf(was->cut - is->cut) > 0.2f || was->air_jumps != is->air_jumps ||
+          (is->air_jumps && differs(was->air_launch, is->air_launch, 0.02f)) ||
           differs(minf(was->max_fall_speed, fast), minf(is->max_fall_speed, fast), 0.3f) ||
-          differs(was->air_speed, is->air_speed, 0.1f) || differs(minf(was->accel, nimble), minf(is->accel, nimble), 0.35f) ||
+          differs(was->air_speed, is->air_speed, 0.1f) ||
+          differs(minf(was->accel, nimble), minf(is->accel, nimble), 0.35f) ||
           differs(minf(was->air_accel, nimble), minf(is->air_accel, nimble), 0.3f)))
         return;
     nav_physics *shape = &l->body->spec.shape.side;
@@ -329,7 +353,8 @@ void platformer_reshape(leap *l) {
 
 /* How far the feet could rise from here before meeting anything, even a platform that they would pass. */
 static float head_room(const side_terrain *t, side_place place, float enough) {
-    const side_room *room = &t->rooms.items[t->ledges.items[side_track_ledge(t, place.track, place.feet.x)].room];
+    const side_room *room =
+        &t->rooms.items[t->ledges.items[side_track_ledge(t, place.track, place.feet.x)].room];
     while (place.feet.y - room->top < enough) {
         uint32_t above = side_room_above(t, room, place.feet.x);
         if (above != NO_ID && t->rooms.items[above].hurts)
@@ -349,7 +374,8 @@ static float roomiest_place(const leap *l, uint32_t track) {
     for (int i = -PLACES; i <= PLACES; i++) {
         float x = range_clamp(safe, l->ahead.feet.x + (float)i * t->radius), room = INFINITY;
         for (int side = -1; side <= 1; side++)
-            room = minf(room, head_room(t, side_track_place(t, track, x + 0.6f * side * t->radius), 8 * t->height));
+            room = minf(room,
+                        head_room(t, side_track_place(t, track, x + 0.6f * side * t->radius), 8 * t->height));
         room -= 0.15f * fabsf(x - l->ahead.feet.x);
         best = room > most ? x : best;
         most = maxf(most, room);
@@ -370,8 +396,8 @@ static void try_held_jump(leap *l) {
     bool held = platformer_sent(p, 0).jump, falling = !has_footing(&p->now) && l->body->vel.y > 0;
     if (!k->trial_jumps)
         k->air_jumps_seen = 0;
-    bool again = falling && k->air_jumps_seen == k->trial_jumps - 1 && k->air_jumps_seen < MOST_AIR_JUMPS_TRIED &&
-                 k->trial_time > l->lag + 2 * l->dt;
+    bool again = falling && k->air_jumps_seen == k->trial_jumps - 1 &&
+                 k->air_jumps_seen < MOST_AIR_JUMPS_TRIED && k->trial_time > l->lag + 2 * l->dt;
     l->input.jump = again || !k->trial_jumps ? !held : held;
     if (l->input.jump && !held) {
         k->trial_jumps++;
@@ -394,7 +420,8 @@ bool platformer_try_jumps(leap *l) {
             return true;
         if (isnan(k->trial_x))
             k->trial_x = track < l->terrain->platform_count ? roomiest_place(l, track) : p->now.feet.x;
-        bool there = fabsf(p->now.feet.x - k->trial_x) < 0.5f * l->terrain->radius + l->physics->speed * l->dt;
+        bool there =
+            fabsf(p->now.feet.x - k->trial_x) < 0.5f * l->terrain->radius + l->physics->speed * l->dt;
         if ((there && fabsf(p->now.vel.x) < 0.1f * l->physics->speed) || k->trial_time > 4)
             next_trial(k, TRIAL_HELD);
     } else if (k->trial == TRIAL_HELD && k->trial_jumps && landed) {

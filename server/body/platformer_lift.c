@@ -13,7 +13,8 @@ typedef struct {
 typedef enum { TRANSFER_WAIT, TRANSFER_WALK, TRANSFER_JUMP } transfer;
 
 static deck moved(deck d, float seconds) {
-    return (deck){{d.x.low + d.vel.x * seconds, d.x.high + d.vel.x * seconds}, d.y + d.vel.y * seconds, d.vel};
+    return (deck){
+        {d.x.low + d.vel.x * seconds, d.x.high + d.vel.x * seconds}, d.y + d.vel.y * seconds, d.vel};
 }
 
 static float gap_between(deck a, deck b) {
@@ -26,11 +27,13 @@ static transfer choose_transfer(const leap *l, deck from, deck to, float walk) {
     float radius = l->terrain->radius, height = l->terrain->height;
     float soon = l->lag + (walk + radius) / p->speed + 0.1f;
     deck a = moved(from, soon), b = moved(to, soon);
-    float depth = to.y - from.y, later = b.y - a.y, gap = gap_between(from, to), gap_later = gap_between(a, b);
+    float depth = to.y - from.y, later = b.y - a.y, gap = gap_between(from, to),
+          gap_later = gap_between(a, b);
     float flush = 0.02f * height + l->terrain->blur;
     bool closing = fabsf(later) < fabsf(depth) - 1e-3f * height || gap_later < gap - 1e-3f * radius ||
                    (to.vel.y - from.vel.y) * depth < 0;
-    if (maxf(gap, gap_later) < 0.9f * radius && minf(depth, later) >= -flush && maxf(depth, later) < (closing ? 0.5f : 1.5f) * height)
+    if (maxf(gap, gap_later) < 0.9f * radius && minf(depth, later) >= -flush &&
+        maxf(depth, later) < (closing ? 0.5f : 1.5f) * height)
         return TRANSFER_WALK;
     if (closing || p->launch == 0)
         return TRANSFER_WAIT;
@@ -39,13 +42,16 @@ static transfer choose_transfer(const leap *l, deck from, deck to, float walk) {
     b = moved(to, l->lag + 0.8f * aloft);
     aloft = p->launch / p->gravity + side_fall_time(p, top + minf(b.y - a.y, 0));
     float reach = minf(0.7f * p->air_speed * aloft, 0.3f * p->air_accel * aloft * aloft);
-    return a.y - b.y < 0.75f * top && b.y - a.y < 1.2f * top && gap_between(a, b) + walk + radius < reach ? TRANSFER_JUMP : TRANSFER_WAIT;
+    return a.y - b.y < 0.75f * top && b.y - a.y < 1.2f * top && gap_between(a, b) + walk + radius < reach
+               ? TRANSFER_JUMP
+               : TRANSFER_WAIT;
 }
 
 static deck floor_at(const leap *l, side_place place) {
     const side_terrain *t = l->terrain;
     const side_track *track = &t->tracks.items[place.track];
-    side_range x = range_inset(track->along, track->ends[0] == END_OPEN ? t->radius : 0, track->ends[1] == END_OPEN ? t->radius : 0);
+    side_range x = range_inset(track->along, track->ends[0] == END_OPEN ? t->radius : 0,
+                               track->ends[1] == END_OPEN ? t->radius : 0);
     side_range near = range_grown((side_range){place.feet.x, place.feet.x}, 8 * t->radius);
     return (deck){range_meet(x, near), place.feet.y};
 }
@@ -77,7 +83,9 @@ static bool keeps_jumping(leap *l, deck to, bool supported) {
     float radius = l->terrain->radius;
     c->pilot.aim = range_clamp(range_inset(x, 1.5f * radius, 1.5f * radius), l->ahead.feet.x);
     if (l->ahead.feet.y > to.y && l->ahead.vel.y < 0) /* not under it */
-        c->pilot.aim = l->ahead.feet.x < x.low ? x.low - radius : l->ahead.feet.x > x.high ? x.high + radius : c->pilot.aim;
+        c->pilot.aim = l->ahead.feet.x < x.low    ? x.low - radius
+                       : l->ahead.feet.x > x.high ? x.high + radius
+                                                  : c->pilot.aim;
     l->input = side_pilot_steer(&c->pilot, &c->link.flight, l->physics, &l->ahead, l->dt);
     return true;
 }
@@ -91,7 +99,9 @@ static float waiting_place(const leap *l, deck lift, float shaft) {
     if (fabsf(x - shaft) >= half)
         return x;
     float side = l->ahead.feet.x < shaft ? -half : half;
-    return range_holds(safe, shaft + side) ? shaft + side : range_holds(safe, shaft - side) ? shaft - side : x;
+    return range_holds(safe, shaft + side)   ? shaft + side
+           : range_holds(safe, shaft - side) ? shaft - side
+                                             : x;
 }
 
 static void board(leap *l, const level_portal *portal, deck lift, bool on_deck) {
@@ -106,12 +116,14 @@ static void board(leap *l, const level_portal *portal, deck lift, bool on_deck) 
         return;
     }
     vec2 entry = side_feet(l->terrain, portal->entry), exit = side_feet(l->terrain, portal->exit);
-    float shaft = v2_distance(entry, c->link.from.feet) < v2_distance(exit, c->link.from.feet) ? entry.x : exit.x;
+    float shaft =
+        v2_distance(entry, c->link.from.feet) < v2_distance(exit, c->link.from.feet) ? entry.x : exit.x;
     bool overhead = lift.vel.x == 0 && fabsf(range_middle(lift.x) - shaft) < range_width(lift.x) + radius;
     float wait = waiting_place(l, lift, overhead ? range_middle(lift.x) : shaft);
     float walk = fabsf(l->ahead.feet.x - wait);
     deck floor = floor_at(l, c->link.from);
-    transfer how = walk > 6 * radius ? TRANSFER_WAIT : choose_transfer(l, floor, lift, c->phase == CROSS_MAKING ? 0 : walk);
+    transfer how = walk > 6 * radius ? TRANSFER_WAIT
+                                     : choose_transfer(l, floor, lift, c->phase == CROSS_MAKING ? 0 : walk);
     bool committed = c->phase == CROSS_MAKING && now->ledge == NO_ID;
     if (how == TRANSFER_WALK || on_deck || committed) {
         c->phase = CROSS_MAKING;
@@ -138,7 +150,8 @@ static void ride(leap *l, const level_portal *portal, deck lift, bool on_deck) {
     const side_terrain *t = l->terrain;
     deck floor = floor_at(l, c->link.to);
     bool at_rest = lift.vel.x == 0 && lift.vel.y == 0;
-    bool over_floor = platformer_track(l, &p->now) == c->link.to.track && floor.y - p->now.feet.y < 1.5f * t->height;
+    bool over_floor =
+        platformer_track(l, &p->now) == c->link.to.track && floor.y - p->now.feet.y < 1.5f * t->height;
     if (over_floor && (on_deck ? at_rest && !c->backing : p->now.ledge != NO_ID)) {
         crossing_end(l, true);
         return;
@@ -169,7 +182,10 @@ static void ride(leap *l, const level_portal *portal, deck lift, bool on_deck) {
         (void)keeps_jumping(l, floor, false);
     } else {
         /* It waits at the leading edge of a platform that may not stop. */
-        float x = lift.vel.x != 0 || (at_rest && gap_between(lift, floor) > t->radius && fabsf(floor.y - lift.y) < t->height) ? edge : range_middle(lift.x);
+        float x = lift.vel.x != 0 || (at_rest && gap_between(lift, floor) > t->radius &&
+                                      fabsf(floor.y - lift.y) < t->height)
+                      ? edge
+                      : range_middle(lift.x);
         l->input.run = side_stick_to(l->physics, &s, x, l->dt);
         if (at_rest && range_holds(range_inset(lift.x, t->radius, t->radius), p->now.feet.x)) {
             call_now_and_then(l, portal);
@@ -188,21 +204,26 @@ void lift_continue(leap *l, const level_portal *portal) {
     if (c->seconds > LIFT_SECONDS) {
         crossing_end(l, false);
     } else if (row != NO_ENTITY) {
-        float x = table->pos[row].x, half = table->size[row].x > 0 ? table->size[row].x / 2 : maxf(table->radius[row], l->terrain->radius);
-        float top = table->pos[row].y - (table->size[row].x > 0 ? table->size[row].y / 2 : table->radius[row]);
+        float x = table->pos[row].x, half = table->size[row].x > 0
+                                                ? table->size[row].x / 2
+                                                : maxf(table->radius[row], l->terrain->radius);
+        float top =
+            table->pos[row].y - (table->size[row].x > 0 ? table->size[row].y / 2 : table->radius[row]);
         deck lift = {{x - half, x + half}, top, v3_ground(table->vel[row])};
-        float sunk = side_feet(l->terrain, l->body->pos).y + p->sole - lift.y, climb = (l->body->pos.y - p->last_pos.y) / l->dt;
+        float sunk = side_feet(l->terrain, l->body->pos).y + p->sole - lift.y,
+              climb = (l->body->pos.y - p->last_pos.y) / l->dt;
         bool on_deck = fabsf(sunk) < 0.06f * l->terrain->height + 2 * fabsf(lift.vel.y) * l->dt &&
-                       fabsf(climb - lift.vel.y) < 0.2f * l->physics->launch + fabsf(lift.vel.y) + 0.1f * l->physics->speed &&
+                       fabsf(climb - lift.vel.y) <
+                           0.2f * l->physics->launch + fabsf(lift.vel.y) + 0.1f * l->physics->speed &&
                        range_holds(range_grown(lift.x, l->terrain->radius), p->now.feet.x);
         (c->phase == LIFT_RIDING ? ride : board)(l, portal, lift, on_deck);
     } else if (p->now.ledge != NO_ID && platformer_track(l, &p->now) == c->link.to.track) {
         crossing_end(l, true);
     } else {
         /* With no entity to watch, it stands at the entry until it finds itself level with the exit. */
-        bool level = fabsf(p->now.feet.y - c->link.to.feet.y) < 0.1f * l->terrain->height;
-        platformer_run_to(l, level ? c->link.to.feet.x : c->link.from.feet.x, 0);
-        if (fabsf(l->ahead.feet.x - c->link.from.feet.x) < l->terrain->radius && !level) {
+        bool even = fabsf(p->now.feet.y - c->link.to.feet.y) < 0.1f * l->terrain->height;
+        platformer_run_to(l, even ? c->link.to.feet.x : c->link.from.feet.x, 0);
+        if (fabsf(l->ahead.feet.x - c->link.from.feet.x) < l->terrain->radius && !even) {
             c->phase = LIFT_RIDING;
             call_now_and_then(l, portal);
         }

@@ -75,10 +75,13 @@ static uint32_t ledge_stood_on(leap *l, const side_state *s, float y, vec2 moved
         p->sole = fabsf(gap) > slack ? -gap : 0;
         return number;
     }
-    if (fabsf(gap) <= slack && (moved.y >= 0 || p->still > 0) && (p->still > 0 || l->body->vel.y == 0 || fabsf(gap) < 0.1f * slack))
+    if (fabsf(gap) <= slack && (moved.y >= 0 || p->still > 0) &&
+        (p->still > 0 || l->body->vel.y == 0 || fabsf(gap) < 0.1f * slack))
         return number;
     /* A round body sinks at the very edge, and a bouncy one hovers. */
-    return (supported || (p->off_ground == 0 && p->still > 0)) && fabsf(gap) < slack + 0.3f * t->radius ? number : NO_ID;
+    return (supported || (p->off_ground == 0 && p->still > 0)) && fabsf(gap) < slack + 0.3f * t->radius
+               ? number
+               : NO_ID;
 }
 
 static bool holds_ladder(const leap *l, const side_state *s, side_input input) {
@@ -92,7 +95,8 @@ static bool holds_ladder(const leap *l, const side_state *s, side_input input) {
         if (input.climb == 0 || !room_to_climb)
             return false;
     }
-    return fabsf(s->feet.x - ladder->x) <= (s->climbing ? 1.25f * ladder->grip + t->radius : 1.25f * ladder->grip) &&
+    return fabsf(s->feet.x - ladder->x) <=
+               (s->climbing ? 1.25f * ladder->grip + t->radius : 1.25f * ladder->grip) &&
            range_holds(range_grown(ladder->along, 0.4f * t->height), s->feet.y);
 }
 
@@ -123,7 +127,8 @@ static void forecast_ahead(leap *l) {
         if (l->state->ladder == NO_ID)
             input.climb = 0;
         side_step(t, l->physics, s, input, l->dt);
-        if (s->climbing && l->state->ladder != NO_ID && s->feet.y < t->tracks.items[l->state->ladder].along.low) {
+        if (s->climbing && l->state->ladder != NO_ID &&
+            s->feet.y < t->tracks.items[l->state->ladder].along.low) {
             s->feet.y = t->tracks.items[l->state->ladder].along.low;
             (void)find_room(t, s);
         }
@@ -159,7 +164,8 @@ bool platformer_watch(leap *l) {
     if (!find_room(t, s))
         return false;
     s->ledge = ledge_stood_on(l, s, y, moved);
-    bool on_ladder = holds_ladder(l, s, applied) && !(s->cuttable && s->vel.y < -1.5f * l->physics->climb_speed);
+    bool on_ladder =
+        holds_ladder(l, s, applied) && !(s->cuttable && s->vel.y < -1.5f * l->physics->climb_speed);
     s->climbing = on_ladder || (s->ledge == NO_ID && p->still >= SUPPORTED_SECONDS);
     s->ledge = s->climbing ? NO_ID : s->ledge;
     if (s->ledge != NO_ID) {

@@ -33,17 +33,22 @@ static uint64_t bin(float value, float size, int bits) {
 
 static uint64_t key_of(const jumper_rules *rules, const jumper *body, float unit) {
     bool footing = body->grounded || body->climbing;
-    bool button_matters = footing || body->air_jumps > 0 || (body->vel.y < 0 && rules->release_cut + rules->release_gravity > 0);
+    bool button_matters = footing || body->air_jumps > 0 ||
+                          (body->vel.y < 0 && rules->release_cut + rules->release_gravity > 0);
     uint64_t key = 1;
     key = key << 16 | bin(body->feet.x, body->grounded ? unit / 16 : unit / 4, 16);
     key = key << 16 | bin(body->feet.y, unit / 4, 16);
-    key = key << 6 | (rules->air_accel > 0 ? bin(body->vel.x, rules->speed / (body->grounded ? 8 : 2.5f), 6) : 0);
-    key = key << 8 | bin(minf(body->vel.y, 1.2f * rules->jump_speed), rules->jump_speed / (body->vel.y < 0 ? 12 : 5), 8);
+    key = key << 6 |
+          (rules->air_accel > 0 ? bin(body->vel.x, rules->speed / (body->grounded ? 8 : 2.5f), 6) : 0);
+    key = key << 8 |
+          bin(minf(body->vel.y, 1.2f * rules->jump_speed), rules->jump_speed / (body->vel.y < 0 ? 12 : 5), 8);
     key = key << 3 | (uint64_t)body->air_jumps;
-    return key << 4 | (uint64_t)(body->grounded | body->climbing << 1 | (body->held && button_matters) << 2 | (body->coyote > 0) << 3);
+    return key << 4 | (uint64_t)(body->grounded | body->climbing << 1 | (body->held && button_matters) << 2 |
+                                 (body->coyote > 0) << 3);
 }
 
-void side_judge(const jumper_world *world, const side_game *game, const jumper *start, float spacing, side_spots *out) {
+void side_judge(const jumper_world *world, const side_game *game, const jumper *start, float spacing,
+                side_spots *out) {
     const jumper_rules *rules = &game->rules;
     const level_grid *grid = &world->grid;
     float dt = 1.f / (float)game->tick_rate;
@@ -57,7 +62,10 @@ void side_judge(const jumper_world *world, const side_game *game, const jumper *
         int column = (int)floorf((from.feet.x - grid->origin.x) / grid->cell_size.x);
         bool ladder = from.climbing;
         for (int i = 0; i < 2; i++)
-            ladder |= grid_tile(grid, column, (int)((from.feet.y + (0.01f - 0.5f * i) * rules->height - grid->origin.y) / grid->cell_size.y)) & TILE_LADDER;
+            ladder |= grid_tile(grid, column,
+                                (int)((from.feet.y + (0.01f - 0.5f * i) * rules->height - grid->origin.y) /
+                                      grid->cell_size.y)) &
+                      TILE_LADDER;
         for (int move = 0; move < (ladder ? 12 : 6); move++) {
             jumper_pad pad = {move % 3 - 1, move < 6 ? 0 : move < 9 ? -1 : 1, move / 3 == 1};
             jumper body = from;
@@ -70,10 +78,12 @@ void side_judge(const jumper_world *world, const side_game *game, const jumper *
             if (body.hurt || !add_key(&seen, key_of(rules, &body, spacing)))
                 continue;
             ok &= array_push(&queue, body);
-            float place = (body.feet.x - grid->origin.x) / spacing, middle = grid->origin.x + (floorf(place) + 0.5f) * spacing;
+            float place = (body.feet.x - grid->origin.x) / spacing,
+                  middle = grid->origin.x + (floorf(place) + 0.5f) * spacing;
             jumper resting;
             if (body.grounded && fabsf(body.feet.x - middle) < 0.15f * spacing &&
-                jumper_settle(world, rules, v2(middle, body.feet.y), &resting) && resting.feet.y - body.feet.y < 0.2f * spacing &&
+                jumper_settle(world, rules, v2(middle, body.feet.y), &resting) &&
+                resting.feet.y - body.feet.y < 0.2f * spacing &&
                 add_key(&spots, 1 + (bin(floorf(place), 1, 20) << 20 | bin(resting.feet.y, spacing / 2, 20))))
                 ok &= array_push(out, resting.feet);
         }

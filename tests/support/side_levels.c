@@ -27,8 +27,10 @@ static void fill(level_grid *grid, int column, int row, int width, int height, u
 }
 
 level *side_level_from_rows(const char *const *rows, float cell) {
-    static const uint8_t tiles[128] = {['#'] = TILE_SOLID, ['H'] = TILE_LADDER, ['-'] = TILE_ONE_WAY, ['+'] = TILE_LADDER | TILE_ONE_WAY,
-                                       ['^'] = TILE_HAZARD, ['/'] = TILE_SLOPE_UP, ['\\'] = TILE_SLOPE_DOWN};
+    static const uint8_t tiles[128] = {['#'] = TILE_SOLID,      ['H'] = TILE_LADDER,
+                                       ['-'] = TILE_ONE_WAY,    ['+'] = TILE_LADDER | TILE_ONE_WAY,
+                                       ['^'] = TILE_HAZARD,     ['/'] = TILE_SLOPE_UP,
+                                       ['\\'] = TILE_SLOPE_DOWN};
     int height = 0;
     while (rows[height])
         height++;
@@ -42,7 +44,8 @@ level *side_level_from_rows(const char *const *rows, float cell) {
 vec2 side_level_mark(const char *const *rows, float cell, char letter) {
     for (int row = 0; rows[row]; row++)
         if (strchr(rows[row], letter))
-            return v2(((float)(strchr(rows[row], letter) - rows[row]) + 0.5f) * cell, (float)(row + 1) * cell);
+            return v2(((float)(strchr(rows[row], letter) - rows[row]) + 0.5f) * cell,
+                      (float)(row + 1) * cell);
     abort();
 }
 
@@ -59,7 +62,8 @@ static void make_ground(level_grid *grid, rng *r) {
             column += length;
             length = between(r, 1, 4);
         } else if (kind < 5) {
-            for (int i = 0; i < abs(change) && top > grid->height - 10 && top < grid->height - 2; i++, column++) {
+            for (int i = 0; i < abs(change) && top > grid->height - 10 && top < grid->height - 2;
+                 i++, column++) {
                 top -= change < 0;
                 put(grid, column, top, change < 0 ? TILE_SLOPE_UP : TILE_SLOPE_DOWN);
                 fill(grid, column, top + 1, 1, grid->height - top, TILE_SOLID);
@@ -90,12 +94,15 @@ static void scatter_platforms(level_grid *grid, rng *r, int cells_each) {
 /* Each hangs from the edge of a floor, or through a one-way platform. */
 static void hang_ladders(level_grid *grid, rng *r, int cells_each) {
     for (int left = grid->width * grid->height / cells_each, tries = 200 * left; left && tries; tries--) {
-        int column = between(r, 0, grid->width - 1), row = between(r, 2, grid->height - 4), length = between(r, 4, 12);
+        int column = between(r, 0, grid->width - 1), row = between(r, 2, grid->height - 4),
+            length = between(r, 4, 12);
         uint8_t here = grid_tile(grid, column, row);
         bool edge = false;
         for (int side = -1; side <= 1; side += 2)
-            edge |= !here && grid_tile(grid, column + side, row) == TILE_SOLID && !grid_tile(grid, column + side, row - 1);
-        if ((!edge && here != TILE_ONE_WAY) || grid_tile(grid, column, row + 1) || grid_tile(grid, column, row + 2))
+            edge |= !here && grid_tile(grid, column + side, row) == TILE_SOLID &&
+                    !grid_tile(grid, column + side, row - 1);
+        if ((!edge && here != TILE_ONE_WAY) || grid_tile(grid, column, row + 1) ||
+            grid_tile(grid, column, row + 2))
             continue;
         put(grid, column, row, here | TILE_LADDER);
         for (int k = 1; k < length && !grid_tile(grid, column, row + k); k++)
@@ -161,8 +168,10 @@ level *side_level_generate(uint64_t seed, int width, int height, float cell) {
 }
 
 static jumper_rules scaled(jumper_rules r, float by) {
-    float *lengths[] = {&r.half_width, &r.height, &r.speed, &r.air_speed, &r.climb_speed, &r.accel, &r.friction, &r.air_accel,
-                        &r.air_friction, &r.gravity, &r.fall_gravity, &r.max_fall_speed, &r.jump_speed, &r.air_jump_speed, &r.release_gravity};
+    float *lengths[] = {&r.half_width,   &r.height,         &r.speed,          &r.air_speed,
+                        &r.climb_speed,  &r.accel,          &r.friction,       &r.air_accel,
+                        &r.air_friction, &r.gravity,        &r.fall_gravity,   &r.max_fall_speed,
+                        &r.jump_speed,   &r.air_jump_speed, &r.release_gravity};
     for (size_t i = 0; i < COUNT_OF(lengths); i++)
         *lengths[i] *= by;
     return r;
@@ -171,14 +180,23 @@ static jumper_rules scaled(jumper_rules r, float by) {
 side_game side_game_preset(int index, float cell) {
     static const side_game games[SIDE_GAMES] = {
         {"crisp", 60, {0.35f, 0.9f, .speed = 7, .climb_speed = 4, .gravity = 50, .jump_speed = 18.7f}},
-        {"heavy", 50, {0.4f, 1.7f, .speed = 9, .climb_speed = 5, .accel = 30, .friction = 45, .air_accel = 20, .air_friction = 4,
-                       .gravity = 55, .fall_gravity = 95, .release_gravity = 140, .max_fall_speed = 22, .jump_speed = 21.5f,
-                       .coyote_time = 0.08f, .jump_buffer = 0.1f, .dead_zone = 0.2f, .integrator = EULER_EXPLICIT}},
-        {"floaty", 30, {0.4f, 0.8f, true, .speed = 5, .climb_speed = 3, .accel = 16, .friction = 12, .air_accel = 8, .air_friction = 3, .eased = true,
-                        .gravity = 14, .max_fall_speed = 8, .jump_speed = 8.1f, .air_jump_speed = 6.8f, .release_cut = 0.5f,
-                        .air_jumps = 1, .digital = true, .integrator = EULER_MIDPOINT}},
-        {"fast", 50, {0.44f, 0.88f, .speed = 15.6f, .air_speed = 7.8f, .climb_speed = 6, .accel = 156, .friction = 250, .air_accel = 117, .air_friction = 18,
-                      .gravity = 39, .jump_speed = 20.6f, .air_jump_speed = 18.7f, .air_jumps = 1, .digital = true}},
+        {"heavy",
+         50,
+         {0.4f, 1.7f, .speed = 9, .climb_speed = 5, .accel = 30, .friction = 45, .air_accel = 20,
+          .air_friction = 4, .gravity = 55, .fall_gravity = 95, .release_gravity = 140, .max_fall_speed = 22,
+          .jump_speed = 21.5f, .coyote_time = 0.08f, .jump_buffer = 0.1f, .dead_zone = 0.2f,
+          .integrator = EULER_EXPLICIT}},
+        {"floaty",
+         30,
+         {0.4f, 0.8f, true, .speed = 5, .climb_speed = 3, .accel = 16, .friction = 12, .air_accel = 8,
+          .air_friction = 3, .eased = true, .gravity = 14, .max_fall_speed = 8, .jump_speed = 8.1f,
+          .air_jump_speed = 6.8f, .release_cut = 0.5f, .air_jumps = 1, .digital = true,
+          .integrator = EULER_MIDPOINT}},
+        {"fast",
+         50,
+         {0.44f, 0.88f, .speed = 15.6f, .air_speed = 7.8f, .climb_speed = 6, .accel = 156, .friction = 250,
+          .air_accel = 117, .air_friction = 18, .gravity = 39, .jump_speed = 20.6f, .air_jump_speed = 18.7f,
+          .air_jumps = 1, .digital = true}},
     };
     side_game game = games[index];
     game.rules = scaled(game.rules, cell);

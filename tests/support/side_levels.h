@@ -26,4 +26,5 @@ typedef ARRAY(vec2) side_spots;
 /* Searches the game's own physics, with every mix of stick and button, from `start`. Lists one place for each
  * stretch of floor `spacing` wide that the body can come to stand in the middle of. The list may miss what
  * takes finer timing than a thirtieth of a second, but all that is in it can be reached. */
-void side_judge(const jumper_world *world, const side_game *game, const jumper *start, float spacing, side_spots *out);
+void side_judge(const jumper_world *world, const side_game *game, const jumper *start, float spacing,
+                side_spots *out);

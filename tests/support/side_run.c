@@ -36,18 +36,23 @@ static understudy_vec outward(const session *s, vec2 v) {
 static void describe_body(const side_run *run, char *text, size_t size) {
     const jumper_rules *r = &run->game.rules;
     float height = r->jump_speed * r->jump_speed / (2 * r->gravity);
-    float least = r->release_cut > 0 ? r->release_cut * r->release_cut : r->release_gravity > 0 ? r->gravity / r->release_gravity : 1;
+    float least = r->release_cut > 0       ? r->release_cut * r->release_cut
+                  : r->release_gravity > 0 ? r->gravity / r->release_gravity
+                                           : 1;
     if (run->telling == TELL_NOTHING)
         snprintf(text, size, "{}");
     else if (run->telling == TELL_JUMP)
         snprintf(text, size, "{\"gravity\": %.9g, \"jump_height\": %.9g}", r->gravity, height);
     else
         snprintf(text, size,
-                 "{\"gravity\": %.9g, \"jump_height\": %.9g, \"min_jump_height\": %.9g, \"air_jumps\": %d, \"air_jump_height\": %.9g, "
-                 "\"accel\": %.9g, \"air_accel\": %.9g, \"air_speed\": %.9g, \"fall_gravity\": %.9g, \"max_fall_speed\": %.9g, "
+                 "{\"gravity\": %.9g, \"jump_height\": %.9g, \"min_jump_height\": %.9g, \"air_jumps\": %d, "
+                 "\"air_jump_height\": %.9g, "
+                 "\"accel\": %.9g, \"air_accel\": %.9g, \"air_speed\": %.9g, \"fall_gravity\": %.9g, "
+                 "\"max_fall_speed\": %.9g, "
                  "\"climb_speed\": %.9g, \"coyote_time\": %.9g}",
-                 r->gravity, height, height * least, r->air_jumps, r->air_jump_speed * r->air_jump_speed / (2 * r->gravity), r->accel,
-                 r->air_accel, r->air_speed, r->fall_gravity, r->max_fall_speed, r->climb_speed, r->coyote_time);
+                 r->gravity, height, height * least, r->air_jumps,
+                 r->air_jump_speed * r->air_jump_speed / (2 * r->gravity), r->accel, r->air_accel,
+                 r->air_speed, r->fall_gravity, r->max_fall_speed, r->climb_speed, r->coyote_time);
 }
 
 static bool set_up(session *s) {
@@ -55,9 +60,11 @@ static bool set_up(session *s) {
     const jumper_rules *rules = &run->game.rules;
     json_t *value = level_to_wire(run->level, (axes){2, false, s->flip});
     char *text = json_dumps(value, JSON_COMPACT), body[512];
-    understudy_set_world(s->client, &(understudy_world){.seed = run->seed, .tick_rate = (float)run->game.tick_rate,
+    understudy_set_world(s->client, &(understudy_world){.seed = run->seed,
+                                                        .tick_rate = (float)run->game.tick_rate,
                                                         .buttons = (const char *[]){"jump", "use", NULL},
-                                                        .kinds = (const char *[]){"lift", NULL}, .level = text,
+                                                        .kinds = (const char *[]){"lift", NULL},
+                                                        .level = text,
                                                         .extra = run->y_up ? "{\"up\": \"y\"}" : NULL});
     free(text);
     json_decref(value);
@@ -65,12 +72,17 @@ static bool set_up(session *s) {
     for (uint32_t i = 0; i < run->runner_count; i++) {
         side_runner *runner = &run->runners[i];
         *runner = (side_runner){runner->goal, {.feet = run->start}};
-        understudy_spawn(s->client, &(understudy_bot){i + 1, "runner", {"platformer", rules->half_width, rules->speed,
-                                                       .height = rules->height, .digital = rules->digital, .extra = body}});
-        understudy_goto(s->client, i + 1, outward(s, v2(runner->goal.x, runner->goal.y - rules->height / 2)), 0);
+        understudy_spawn(s->client, &(understudy_bot){i + 1,
+                                                      "runner",
+                                                      {"platformer", rules->half_width, rules->speed,
+                                                       .height = rules->height, .digital = rules->digital,
+                                                       .extra = body}});
+        understudy_goto(s->client, i + 1, outward(s, v2(runner->goal.x, runner->goal.y - rules->height / 2)),
+                        0);
     }
     for (size_t i = 0; i < run->lift_count; i++)
-        if (!array_push(&s->world.decks, (jumper_deck){run->lifts[i].ends[0], .half_width = run->lifts[i].half_width}))
+        if (!array_push(&s->world.decks,
+                        (jumper_deck){run->lifts[i].ends[0], .half_width = run->lifts[i].half_width}))
             abort();
     return understudy_wait(s->client);
 }
@@ -96,15 +108,18 @@ static void describe(session *s) {
     const side_run *run = s->run;
     for (uint32_t i = 0; i < run->runner_count; i++) {
         const jumper *body = &run->runners[i].body;
-        understudy_add(s->client, &(understudy_entity){i + 1, "player", outward(s, jumper_centre(&run->game.rules, body)),
-                                                       outward(s, run->hides_velocity ? v2(0, 0) : body->vel), .team = 1});
+        understudy_add(s->client, &(understudy_entity){
+                                      i + 1, "player", outward(s, jumper_centre(&run->game.rules, body)),
+                                      outward(s, run->hides_velocity ? v2(0, 0) : body->vel), .team = 1});
     }
     for (uint32_t i = 0; i < run->lift_count; i++) {
         const jumper_deck *deck = &s->world.decks.items[i];
         float thickness = run->game.rules.height / 4;
         vec2 vel = v2_scale(deck->moved, run->hides_velocity ? 0 : (float)run->game.tick_rate);
-        understudy_add(s->client, &(understudy_entity){FIRST_LIFT + i, "lift", outward(s, v2(deck->top.x, deck->top.y + thickness / 2)),
-                                                       outward(s, vel), .size = {2 * deck->half_width, thickness}});
+        understudy_add(s->client,
+                       &(understudy_entity){FIRST_LIFT + i, "lift",
+                                            outward(s, v2(deck->top.x, deck->top.y + thickness / 2)),
+                                            outward(s, vel), .size = {2 * deck->half_width, thickness}});
     }
 }
 
@@ -130,10 +145,12 @@ static void move_runner(session *s, uint32_t index, understudy_controller pad, f
     side_runner *runner = &run->runners[index];
     jumper *body = &runner->body, before = *body;
     float dt = 1.f / (float)run->game.tick_rate;
-    jumper_step(&s->world, rules, body, (jumper_pad){pad.move.x, s->flip * pad.move.y, pad.buttons & JUMP}, dt);
+    jumper_step(&s->world, rules, body, (jumper_pad){pad.move.x, s->flip * pad.move.y, pad.buttons & JUMP},
+                dt);
     runner->jumps += body->jumping && !before.jumping;
     if (run->png)
-        picture_line(&s->picture, jumper_centre(rules, &before), jumper_centre(rules, body), 1.5f, picture_colour(index));
+        picture_line(&s->picture, jumper_centre(rules, &before), jumper_centre(rules, body), 1.5f,
+                     picture_colour(index));
     if (body->hurt) {
         runner->deaths++;
         *body = (jumper){.feet = run->start};
@@ -163,7 +180,8 @@ static bool play(session *s) {
         bool called = false, busy = false;
         for (uint32_t i = 0; i < count; i++) {
             newest[i] = understudy_controls(s->client, i + 1);
-            run->hash = (run->hash + (uint64_t)(int64_t)(newest[i].move.x * 1e6f) + newest[i].buttons) * 0x100000001b3u;
+            run->hash = (run->hash + (uint64_t)(int64_t)(newest[i].move.x * 1e6f) + newest[i].buttons) *
+                        0x100000001b3u;
             called |= due[i].pressed & USE;
             busy |= !run->runners[i].said_arrived && !run->runners[i].said_failed;
         }
@@ -181,10 +199,13 @@ static bool play(session *s) {
 bool side_run_play(side_run *run) {
     fault err;
     in_process host = {.timed = true};
-    session s = {run, .flip = run->y_up ? -1 : 1, .pads = calloc(MOST_LAG_TICKS * run->runner_count, sizeof *s.pads)};
-    s.client = understudy_create(&(understudy_options){.log = keep_complaint, .log_context = run, .transport = in_process_transport(&host)});
+    session s = {run, .flip = run->y_up ? -1 : 1,
+                 .pads = calloc(MOST_LAG_TICKS * run->runner_count, sizeof *s.pads)};
+    s.client = understudy_create(&(understudy_options){
+        .log = keep_complaint, .log_context = run, .transport = in_process_transport(&host)});
     const level *real = run->real_level ? run->real_level : run->level;
-    if (!s.pads || !s.client || run->lift_count > MOST_LIFTS || !jumper_world_init(&s.world, real, &run->game.rules, &err) ||
+    if (!s.pads || !s.client || run->lift_count > MOST_LIFTS ||
+        !jumper_world_init(&s.world, real, &run->game.rules, &err) ||
         (run->png && !picture_init_level(&s.picture, real, PICTURE_SIDE)))
         abort();
     bool played = set_up(&s) && play(&s);
@@ -192,7 +213,8 @@ bool side_run_play(side_run *run) {
     if (run->png) {
         picture_dot(&s.picture, run->start, 12, 0xffffffff);
         for (uint32_t i = 0; i < run->runner_count; i++)
-            picture_dot(&s.picture, run->runners[i].goal, run->runners[i].reached ? 7 : 16, run->runners[i].reached ? picture_colour(i) : 0xff0000ff);
+            picture_dot(&s.picture, run->runners[i].goal, run->runners[i].reached ? 7 : 16,
+                        run->runners[i].reached ? picture_colour(i) : 0xff0000ff);
         played &= picture_write(&s.picture, run->png, &err);
         picture_deinit(&s.picture);
     }
