@@ -295,9 +295,7 @@ static void follow_route(leap *l) {
     vec2 target = link ? link->from.feet : side_feet(l->terrain, t->route.items[t->route.count - 1].pos);
     bool ladder = l->terrain->tracks.items[track].ladder;
     p->ladder = ladder ? track : NO_ID;
-    if (c->phase != CROSS_NOT && c->number == NO_LINK) {
-        target = c->link.from.feet;
-    } else if (!ladder && hops_obstacle(l, track, target.x)) {
+    if ((c->phase != CROSS_NOT && c->number == NO_LINK) || (!ladder && hops_obstacle(l, track, target.x))) {
         target = c->link.from.feet;
     } else if (link && c->phase == CROSS_NOT) {
         crossing_begin(l, link, t->route.items[at].link, onward_from(l, at, link));
