@@ -413,7 +413,7 @@ bool platformer_try_jumps(leap *l) {
     k->trial_time += l->dt;
     bool landed = has_footing(&p->now) && p->still > 0 && k->trial_time > l->lag + 0.15f + 2 * l->dt;
     uint32_t track = platformer_track(l, &p->now);
-    if (k->trial_time > 6 || !p->jump_button) {
+    if (k->trial_time > 6 || !p->jump_button || (k->trial == TRIAL_TAPPED && k->trial_jumps && landed)) {
         next_trial(k, TRIAL_DONE);
     } else if (k->trial == TRIAL_FIND_ROOM) {
         if (!has_footing(&p->now) || platformer_finds_lag(l))
@@ -430,8 +430,6 @@ bool platformer_try_jumps(leap *l) {
         next_trial(k, k->told.min_jump_height > 0 ? TRIAL_DONE : TRIAL_TAPPED);
     } else if (k->trial == TRIAL_HELD) {
         try_held_jump(l);
-    } else if (k->trial_jumps && landed) {
-        next_trial(k, TRIAL_DONE);
     } else if (k->trial_jumps) {
         l->input.jump = k->trial_time < 0.03f;
     } else if (landed) {
