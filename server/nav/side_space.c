@@ -32,12 +32,12 @@ bool side_locate(const side_space *space, vec3 centre, side_place *out) {
     const side_ledge *ledge =
         under != NO_ID && t->ledges.items[under].track != NO_ID ? &t->ledges.items[under] : NULL;
     float depth = ledge ? ledge->y - feet.y : INFINITY;
-    if (depth > t->height / 4) {
+    if (!ledge || depth > t->height / 4) {
         if (!side_nearest_place(t, feet, true, out))
             return false;
         /* What hangs over a floor is reached from that floor. */
         float distance = v2_distance(out->feet, feet);
-        if (distance < t->radius ||
+        if (!ledge || distance < t->radius ||
             depth > maxf(side_jump_height(&space->physics) + t->height / 2, 2 * distance))
             return true;
     }
@@ -193,7 +193,7 @@ static bool side_random_place(const nav_space *base, rng *random, vec3 near, flo
     enum { TRIES = 32 };
     const side_space *space = as_side(base);
     const side_terrain *t = &space->terrain;
-    side_place home, place;
+    side_place home, place = {0};
     if (!side_locate(space, near, &home))
         return false;
     for (int i = 0; i < TRIES; i++) {

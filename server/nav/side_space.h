@@ -96,8 +96,8 @@ void side_search_destroy(nav_search *search);
 void side_search_begin(nav_search *search, const nav_query *query);
 route_progress side_search_advance(nav_search *search, int *steps, route *out);
 
-bool side_make_zones(nav_space *space, zone_map *out);
-uint32_t side_zone_at(const nav_space *space, vec3 pos);
+bool side_make_zones(nav_space *base, zone_map *map);
+uint32_t side_zone_at(const nav_space *base, vec3 pos);
 
 static inline uint32_t side_link_number(const side_space *space, uint32_t link) {
     uint32_t portal = space->links.items[link].portal;

@@ -31,7 +31,7 @@ level *side_level_from_rows(const char *const *rows, float cell) {
                                        ['-'] = TILE_ONE_WAY,    ['+'] = TILE_LADDER | TILE_ONE_WAY,
                                        ['^'] = TILE_HAZARD,     ['/'] = TILE_SLOPE_UP,
                                        ['\\'] = TILE_SLOPE_DOWN};
-    int height = 0;
+    int height = 1;
     while (rows[height])
         height++;
     level *l = empty_level((int)strlen(rows[0]), height, cell);
