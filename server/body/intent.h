@@ -25,6 +25,7 @@ typedef struct {
     bool pass_through;   /* do not brake for the goal */
     float directness;    /* as in nav_query */
     vec2 direction;      /* a unit vector */
+    bool leans;          /* GO_ALONG pushes into walls instead of keeping off them */
     float pace;          /* share of full speed or throttle, 0 to 1 */
 
     intent_look look;

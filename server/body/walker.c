@@ -69,6 +69,8 @@ vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, f
         b->heading = v2_unit(wanted);
         return wanted;
     }
+    if (want->leans && want->go == GO_ALONG)
+        return wanted;
     float reach = moving ? v2_distance(state->end, ahead.pos) : INFINITY;
     wanted = avoid_walls(&s, avoid_bodies(&s, wanted), reach);
     return wanted;

@@ -5,35 +5,16 @@
 #include "base/trig.h"
 
 const behaviour_type *const behaviour_types[] = {
-    &stand_behaviour,
-    &go_to_behaviour,
-    &wander_behaviour,
-    &patrol_behaviour,
-    &follow_behaviour,
-    &search_behaviour,
-    &fetch_behaviour,
-    &deliver_behaviour,
-    &chase_behaviour,
-    &keep_range_behaviour,
-    &strafe_behaviour,
-    &flee_behaviour,
-    &take_cover_behaviour,
-    &dodge_behaviour,
-    &turn_toward_behaviour,
-    &turn_away_behaviour,
-    &cruise_behaviour,
-    &look_at_behaviour,
-    &look_around_behaviour,
-    &aim_behaviour,
-    &fire_behaviour,
-    &press_behaviour,
-    &hold_behaviour,
-    &say_behaviour,
-    &set_behaviour,
-    &add_behaviour,
-    &mark_behaviour,
-    &forget_behaviour,
-    NULL,
+    &stand_behaviour,       &go_to_behaviour,      &wander_behaviour,
+    &patrol_behaviour,      &follow_behaviour,     &search_behaviour,
+    &fetch_behaviour,       &deliver_behaviour,    &chase_behaviour,
+    &keep_range_behaviour,  &strafe_behaviour,     &flee_behaviour,
+    &take_cover_behaviour,  &dodge_behaviour,      &turn_toward_behaviour,
+    &turn_away_behaviour,   &cruise_behaviour,     &look_at_behaviour,
+    &look_around_behaviour, &aim_behaviour,        &fire_behaviour,
+    &press_behaviour,       &hold_behaviour,       &say_behaviour,
+    &set_behaviour,         &add_behaviour,        &mark_behaviour,
+    &forget_behaviour,      &test_walls_behaviour, NULL,
 };
 
 static void run_list(thought *t, setting list, bool may_end_state) {
@@ -66,7 +47,7 @@ void behaviours_run(thought *t) {
     want->go = GO_NOWHERE;
     want->look = LOOK_AHEAD;
     want->hold = want->trigger = 0;
-    want->turret = false;
+    want->turret = want->leans = false;
     if (t->brain->always.count)
         run_list(t, t->brain->always, false);
     run_list(t, t->brain->states.items[t->mind->state].set[STATE_DO], true);

@@ -13,5 +13,9 @@ extern const behaviour_type look_at_behaviour, look_around_behaviour, aim_behavi
     press_behaviour, hold_behaviour, say_behaviour, set_behaviour, add_behaviour, mark_behaviour,
     forget_behaviour;
 
+/* wall_test.c */
+extern const behaviour_type test_walls_behaviour;
+extern const measure wall_test_measures[];
+
 /* Walks up to a thing and presses the action. DONE once it has had time to take effect. */
 behaviour_result errand_touch(thought *t, const behaviour *b, const thing *it, setting action, setting pace);

@@ -1,5 +1,6 @@
 /* The words of conditions. Distances come out in body radii, and speeds in shares of the bot's own. */
 #include "base/trig.h"
+#include "brain/behaviours.h"
 #include "brain/senses.h"
 
 #define FLAG_MEASURE(name, test) \
@@ -153,4 +154,4 @@ static const measure general_measures[] = {
     {0},
 };
 
-const measure *const measure_tables[] = {general_measures, NULL};
+const measure *const measure_tables[] = {general_measures, wall_test_measures, NULL};

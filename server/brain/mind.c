@@ -163,6 +163,7 @@ void mind_destroy(mind *m) {
     shelf_release(m);
     senses_deinit(m);
     ranging_destroy(m->ranging);
+    free(m->wall_test);
     free(m->kit.values);
     array_free(&m->places);
     json_decref(m->overrides);

@@ -72,6 +72,7 @@ struct mind {
     param_places places;
     struct ranging *ranging;     /* route distances, if the brain uses them */
     struct exploring *exploring; /* doors and points, if the brain uses them */
+    struct wall_test *wall_test; /* the walls that it has leant on, once it has begun to */
     team_board *team;
 
     /* For a reload. */
