@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "level/build.h"
 #include "sandbox/storeys.h"
 
 #define DEFAULT_SCALE 32.f
@@ -11,17 +12,10 @@
 bool sandbox_adopt_level(sandbox *s, level *l, float cell, float default_scale, fault *err) {
     s->unit = s->options.scale > 0 ? s->options.scale : default_scale;
     s->level = l;
-    if (s->unit != cell) {
-        json_t *value = level_to_wire(l, s->axes);
-        bool made = !json_object_set_new(value, "transform", json_pack("{sf}", "scale", s->unit / cell));
-        s->level = made ? level_from_wire(value, s->axes, NULL, NULL, err) : NULL;
-        json_decref(value);
-        level_destroy(l);
-        if (!made)
-            return fail_memory(err);
-    }
-    s->picture = s->level ? &s->level->grid : NULL;
-    return s->level != NULL;
+    s->picture = &l->grid;
+    float by = s->unit / cell;
+    return by == 1 ||
+           (level_apply_transform(l, (level_transform){{by, by, by}}, err) && level_finish(l, err));
 }
 
 static bool go_3d(sandbox *s, fault *err) {

@@ -83,6 +83,28 @@ typedef struct {
     sandbox_look cells[MOST_ROWS][MOST_COLUMNS];
 } text_picture;
 
+static sandbox_look *cell_at(const sandbox_view *view, text_picture *p, vec2 pos) {
+    vec2 at = v2_scale(v2_sub(pos, view->low), 1 / p->row_height);
+    return &p->cells[(int)clampf(at.y, 0, (float)p->rows - 1)]
+                    [(int)clampf(2 * at.x, 0, (float)p->columns - 1)];
+}
+
+/* A mesh is drawn as the edges of its upright faces. */
+static void paint_mesh(const sandbox_view *view, const level_mesh *mesh, text_picture *p) {
+    for (uint32_t i = 0; i < mesh->triangles.count; i += 3) {
+        const uint32_t *corners = mesh->triangles.items + i;
+        const vec3 *v = mesh->vertices.items;
+        vec3 normal =
+            v3_unit(v3_cross(v3_sub(v[corners[1]], v[corners[0]]), v3_sub(v[corners[2]], v[corners[0]])));
+        for (int edge = 0; edge < 2 && fabsf(normal.z) < 0.3f; edge++) {
+            vec3 from = v[corners[edge]], to = v[corners[edge + 1]];
+            int steps = 1 + (int)(2 * v3_distance(from, to) / p->row_height);
+            for (int step = 0; step <= steps; step++)
+                cell_at(view, p, v3_ground(v3_lerp(from, to, (float)step / (float)steps)))->symbol = '#';
+        }
+    }
+}
+
 static void paint(const sandbox_view *view, const sandbox *s, text_picture *p) {
     vec2 extent = v2_sub(view->high, view->low);
     p->row_height = maxf(s->unit, maxf(extent.y / (float)p->rows, 2 * extent.x / (float)p->columns));
@@ -93,11 +115,11 @@ static void paint(const sandbox_view *view, const sandbox *s, text_picture *p) {
             vec2 pos = v2_mad(view->low, v2(0.5f * (float)column + 0.25f, (float)row + 0.5f), p->row_height);
             p->cells[row][column] = (sandbox_look){sandbox_view_is_wall(s, pos) ? '#' : ' ', WALL_RGB};
         }
+    if (s->level)
+        paint_mesh(view, &s->level->mesh, p);
     for (uint32_t i = 0; i < s->shown.count; i++) {
         const understudy_entity *it = &s->shown.items[i];
-        vec2 at = v2_scale(v2_sub(sandbox_view_ground(s, it->pos), view->low), 1 / p->row_height);
-        sandbox_look *cell = &p->cells[(int)clampf(at.y, 0, (float)p->rows - 1)]
-                                      [(int)clampf(2 * at.x, 0, (float)p->columns - 1)];
+        sandbox_look *cell = cell_at(view, p, sandbox_view_ground(s, it->pos));
         if (cell->symbol != '@')
             *cell = sandbox_view_look(it->kind, it->id, it->team);
     }

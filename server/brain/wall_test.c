@@ -67,6 +67,9 @@ static bool look_for_wall(thought *t, struct wall_test *test) {
             continue;
         vec3 place = contact(t, direction, hit),
              clear_of_it = v3_mad(place, v3_from(hit.normal, 0), t->radius);
+        if (!nav_nearest(t->body->space, clear_of_it, &clear_of_it))
+            continue;
+        place.z = clear_of_it.z; /* it may be up or down a ramp */
         if (is_tried(t, place, hit.normal) || !is_wall(t, direction, hit) ||
             !nav_walkable(t->body->space, &t->want->beliefs, t->self.pos, clear_of_it))
             continue;
