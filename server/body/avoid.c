@@ -104,8 +104,7 @@ static vec2 keep_apart(const stride *s, const neighbour *near, vec2 v) {
 /* Where a neighbour will be when this tick's controls land. Solid bodies do not pass through each other. */
 static vec2 place_ahead(const stride *s, const neighbour *n, vec2 to_now) {
     const body *b = s->body;
-    vec2 drift = v2_sub(v2_scale(n->vel, (float)b->response.lag_ticks * s->dt),
-                        v2_sub(s->ahead.pos, v3_ground(b->pos)));
+    vec2 drift = v2_sub(v2_scale(n->vel, b->response.lag), v2_sub(s->ahead.pos, v3_ground(b->pos)));
     float nearing = -v2_dot(to_now, drift), squared = v2_dot(drift, drift);
     float hit = nearing * nearing - squared * (v2_dot(to_now, to_now) - n->touch * n->touch);
     return v2_mad(to_now, drift, nearing > 0 && hit > 0 ? clampf((nearing - sqrtf(hit)) / squared, 0, 1) : 1);

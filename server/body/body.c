@@ -22,12 +22,17 @@ void body_deinit(body *b) {
     free(b->state);
 }
 
+/* Most games send a unit vector already. */
+static inline vec3 as_unit(vec3 v) {
+    return fabsf(v3_dot(v, v) - 1) < 1e-4f ? v : v3_unit(v);
+}
+
 void body_observe(body *b, const body_tick *tick, bool appeared) {
     const entity_table *table = &tick->scene->entities;
     vec3 pos = table->pos[tick->row], vel = table->vel[tick->row], facing = b->hands.aim;
     uint8_t given = table->given[tick->row];
     if (given & GIVEN_FACING && v3_dot(table->facing[tick->row], table->facing[tick->row]) > 0)
-        facing = v3_unit(table->facing[tick->row]);
+        facing = as_unit(table->facing[tick->row]);
 
     /* Dashes and falls are fast too, so a move is a teleport only if the last velocity does not explain it.
      */

@@ -31,9 +31,9 @@ static vec3 turned(vec3 v, vec2 angles) {
 /* Looking where it walks needs no precision, and is what most bots do on most ticks. */
 static void glance_ahead(hands *h, vec2 ahead, float dt) {
     h->sweep = v2(0, 0);
-    if (ahead.x == 0 && ahead.y == 0)
-        return;
     vec2 aim = v3_ground(h->aim);
+    if ((ahead.x == 0 && ahead.y == 0) || v2_dot(aim, ahead) > 0.9999f)
+        return;
     if (v2_dot(aim, ahead) < 0)
         ahead = v2_scale(v2_perp(aim), v2_cross(aim, ahead) < 0 ? -1 : 1);
     h->aim = v3_unit(v3_lerp(h->aim, v3_from(ahead, 0), minf((7 + 7 * h->skill) * dt, 1)));

@@ -44,15 +44,37 @@ static float room_round(const body *b, walker *state) {
     return state->room = nav_room(b->space, b->pos);
 }
 
+/* For how many seconds the velocity just chosen will stay right: while no corner, wall or body is near. */
+static float calm_seconds(const stride *s, float reach) {
+    const walker *w = s->state;
+    const avoidance *a = &w->avoid;
+    float radius = s->body->spec.radius, speed = s->body->spec.speed;
+    if (a->among_bots || a->path_blocked || a->held_up > 0 || a->yield_left > 0 || w->stalled > 0.3f ||
+        s->room < 0.5f * radius)
+        return 0;
+    float braking =
+        w->corner_speed < speed ? speed * (speed / s->body->response.accel + s->body->response.lag) : 0;
+    float clear = reach - w->turn_early - braking - 2 * radius - s->want->arrive_radius;
+    float seconds = minf(a->look_in, minf(clear, s->room) / speed);
+    return a->count ? minf(seconds, 0.02f) : a->listed ? minf(seconds, 0.04f) : seconds;
+}
+
 vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, forecast ahead) {
+    state->held += tick->scene->dt;
+    if (state->held < state->calm && b->travel.status == TRAVEL_MOVING &&
+        b->travel.route_version == state->route_version && want->pace == state->pace && !b->jumped) {
+        *tick->stance = (stance){b->heading, b->heading, 1};
+        return state->wanted;
+    }
     stride s = {b,
                 state,
                 want,
                 tick,
                 ahead,
-                tick->scene->dt,
+                state->held,
                 b->spec.speed * (b->spec.digital && want->pace > 0 ? 1 : want->pace),
                 room_round(b, state)};
+    state->held = state->calm = 0;
     state->buttons = 0;
     if (want->trip != state->trip || want->go != GO_TO) {
         state->trip = want->trip;
@@ -72,8 +94,10 @@ vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, f
     if (want->leans && want->go == GO_ALONG)
         return wanted;
     float reach = moving ? v2_distance(state->end, ahead.pos) : INFINITY;
-    wanted = avoid_walls(&s, avoid_bodies(&s, wanted), reach);
-    return wanted;
+    state->wanted = avoid_walls(&s, avoid_bodies(&s, wanted), reach);
+    state->pace = want->pace;
+    state->calm = moving ? calm_seconds(&s, reach) : 0;
+    return state->wanted;
 }
 
 vec2 walker_stick(const body *b, vec2 wanted, forecast ahead) {

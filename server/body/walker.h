@@ -6,6 +6,10 @@
 #include "body/avoid.h"
 
 typedef struct {
+    /* The velocity last chosen, which is kept for `calm` seconds. */
+    vec2 wanted;
+    float pace, calm, held;
+
     /* The leg being walked, which ends a little outside the route's own corner. */
     uint32_t route_version;
     float accel; /* as estimated when the corner was planned */
@@ -47,8 +51,9 @@ typedef struct {
     intent *want;
     const body_tick *tick;
     forecast ahead;
-    float dt, speed; /* `speed` is at the intent's pace */
-    float room;      /* as nav_room() */
+    float dt;    /* since the last stride, which in calm going is several ticks */
+    float speed; /* at the intent's pace */
+    float room;  /* as nav_room() */
 } stride;
 
 /* The velocity to aim for. `ahead` is where the body will be when it can first answer. */
