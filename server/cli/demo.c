@@ -96,6 +96,7 @@ int command_demo(int argc, char **argv) {
     if (!options_parse(&line, &argc, &argv, &status))
         return status;
     settings.listen = "127.0.0.1:0";
+    settings.token = getenv("UNDERSTUDY_TOKEN"); /* for a viewer beyond loopback; the game inherits it */
     settings.log_level = LOG_LEVEL_ERROR;
     fault err;
     d.server = server_create(&settings, &err);

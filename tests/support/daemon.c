@@ -28,19 +28,17 @@ PRINTF_LIKE(1) _Noreturn static void give_up(const char *format, ...) {
     abort();
 }
 
-static void become_daemon(const char *commands, const char *arguments, const char *log_path, int out) {
+pid_t spawn_shell(const char *line, int out, int first_closed) {
+    pid_t pid = fork();
+    if (pid < 0)
+        give_up("cannot start a process: %s", strerror(errno));
+    if (pid > 0)
+        return pid;
 #ifdef __linux__
     prctl(PR_SET_PDEATHSIG, SIGKILL);
 #endif
-    char line[4096];
-    snprintf(line, sizeof line, "%s exec '%s' serve %s 2>'%s'", commands, path_built("understudy"), arguments,
-             log_path);
-    unsetenv("UNDERSTUDY_TOKEN");
-    setenv("UNDERSTUDY_LISTEN", "127.0.0.1:0", 1);
-    setenv("UNDERSTUDY_HTTP", "127.0.0.1:0", 1);
     dup2(out, STDOUT_FILENO);
-    for (int descriptor = 3; descriptor < 1024; descriptor++)
-        close(descriptor);
+    closefrom(first_closed);
     execl("/bin/sh", "sh", "-c", line, (char *)NULL);
     _exit(127);
 }
@@ -48,14 +46,17 @@ static void become_daemon(const char *commands, const char *arguments, const cha
 daemon_process daemon_start_after(const char *commands, const char *arguments) {
     static int started;
     daemon_process d = {0};
-    char line[512];
-    snprintf(line, sizeof line, "daemon-%d-%d.log", (int)getpid(), started++);
+    char line[4096];
+    snprintf(line, 64, "daemon-%d-%d.log", (int)getpid(), started++);
     snprintf(d.log_path, sizeof d.log_path, "%s", path_scratch(line));
     int ends[2];
-    if (pipe(ends) != 0 || (d.pid = fork()) < 0)
-        give_up("cannot start a process: %s", strerror(errno));
-    if (d.pid == 0)
-        become_daemon(commands, arguments, d.log_path, ends[1]);
+    if (pipe(ends) != 0)
+        give_up("cannot make a pipe: %s", strerror(errno));
+    snprintf(line, sizeof line,
+             "unset UNDERSTUDY_TOKEN; export UNDERSTUDY_LISTEN=127.0.0.1:0 UNDERSTUDY_HTTP=127.0.0.1:0; "
+             "%s exec '%s' serve %s 2>'%s'",
+             commands, path_built("understudy"), arguments, d.log_path);
+    d.pid = spawn_shell(line, ends[1], STDERR_FILENO + 1);
     close(ends[1]);
     FILE *out = fdopen(ends[0], "r");
     while (!d.address[0] && fgets(line, sizeof line, out)) {
@@ -83,6 +84,7 @@ void daemon_wait(daemon_process *d) {
     int status;
     if (waitpid(d->pid, &status, 0) != d->pid || !WIFEXITED(status) || WEXITSTATUS(status) != 0)
         give_up("the server ended badly (wait status %d):\n%s", status, daemon_log(d));
+    d->pid = 0;
 }
 
 void daemon_stop(daemon_process *d) {

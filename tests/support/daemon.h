@@ -41,6 +41,10 @@ const char *daemon_get(const daemon_process *d, const char *path, int *status);
 /* A line of /metrics, such as `understudy_bots`. NaN if there is none. */
 double daemon_metric(const daemon_process *d, const char *name);
 
+/* Starts a shell command that dies with this thread. It has `out` as its stdout, and no descriptor from
+ * `first_closed` up. */
+pid_t spawn_shell(const char *line, int out, int first_closed);
+
 /* Runs `understudy ARGUMENTS` through the shell. Returns its exit code, with stdout and stderr in `*output`,
  * which lasts until the next call. */
 PRINTF_LIKE(2) int run_understudy(const char **output, const char *format, ...);
