@@ -13,7 +13,9 @@ export class Refusal extends Error {}
 /** @param {string} call @param {Query} query */
 async function get(call, query) {
     const given = Object.entries(query).filter(([, value]) => value !== undefined);
-    const response = await fetch(`api/${call}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`);
+    const response = await fetch(
+        `api/${call}?${new URLSearchParams(given.map(([key, value]) => [key, String(value)]))}`,
+    );
     if (!response.ok) throw new Refusal(await response.text());
     return response;
 }
@@ -59,9 +61,24 @@ export class Frame {
                 Object.fromEntries(keys.map((key) => [key, columns.get(prefix + key) ?? new Uint32Array()]))
             );
         this.entities = group("", ["id", "kind", "team", "holder", "pos", "vel", "facing", "size", "radius"]);
-        this.bots = group("bot.", ["id", "row", "brain", "state", "moves", "stuck", "radius", "height", "move", "aim", "buttons", "route_end"]);
+        this.bots = group("bot.", [
+            "id",
+            "row",
+            "brain",
+            "state",
+            "moves",
+            "stuck",
+            "radius",
+            "height",
+            "move",
+            "aim",
+            "buttons",
+            "route_end",
+        ]);
         this.routes = group("route.", ["pos", "how"]);
-        this.stats = new Map([...columns].filter(([name]) => name.startsWith("stat.")).map(([name, values]) => [name.slice(5), values]));
+        this.stats = new Map(
+            [...columns].filter(([name]) => name.startsWith("stat.")).map(([name, values]) => [name.slice(5), values]),
+        );
     }
 
     /** A bot's place in `bots`, or -1. @param {number | undefined} id */

@@ -81,11 +81,15 @@ export class Camera {
             if (pointers.delete(event.pointerId) && dragged <= 4) onClick(event.offsetX, event.offsetY);
         });
         element.addEventListener("pointercancel", (event) => pointers.delete(event.pointerId));
-        element.addEventListener("wheel", (event) => {
-            event.preventDefault();
-            const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
-            this.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), event.offsetX, event.offsetY);
-            onMove();
-        }, { passive: false });
+        element.addEventListener(
+            "wheel",
+            (event) => {
+                event.preventDefault();
+                const pixels = event.deltaY * (event.deltaMode === WheelEvent.DOM_DELTA_PIXEL ? 1 : 30);
+                this.zoom(Math.exp(-pixels * (event.ctrlKey ? 0.01 : 0.002)), event.offsetX, event.offsetY);
+                onMove();
+            },
+            { passive: false },
+        );
     }
 }

@@ -53,7 +53,10 @@ function drawThing(pen, frame, { row, at, radius }) {
         pen.circle(at, Math.max(radius, 2)).fill(colour);
     } else if (LevelArt.GLYPHS.has(kind)) {
         const colour = team ? teamColour(team) : undefined;
-        if (kind === "base") pen.circle(at, Math.max(radius, 12)).fill(`${teamColour(team)}1a`).stroke(`${teamColour(team)}88`, 1, [4, 4]);
+        if (kind === "base")
+            pen.circle(at, Math.max(radius, 12))
+                .fill(`${teamColour(team)}1a`)
+                .stroke(`${teamColour(team)}88`, 1, [4, 4]);
         const size = Math.max(Math.min(radius * 1.2, 14), 5);
         const shift = entities.holder[row] === NONE ? 0 : size;
         LevelArt.glyph(ctx, kind, at[0] + shift, at[1] - shift / 2, size, colour);
@@ -102,8 +105,15 @@ function drawBody(pen, frame, { row, bot, at, radius: exact }, colour) {
     const health = frame.stats.get("health")?.[row] ?? NaN;
     if (health < 1) {
         const [left, y] = [at[0] - radius, at[1] - tall - 6];
-        pen.path([[left, y], [left + 2 * radius, y]]).stroke("#ffffff30", 2.5);
-        if (health > 0) pen.path([[left, y], [left + 2 * radius * health, y]]).stroke(health > 0.35 ? SEEN : BAD, 2.5);
+        pen.path([
+            [left, y],
+            [left + 2 * radius, y],
+        ]).stroke("#ffffff30", 2.5);
+        if (health > 0)
+            pen.path([
+                [left, y],
+                [left + 2 * radius * health, y],
+            ]).stroke(health > 0.35 ? SEEN : BAD, 2.5);
     }
 }
 
@@ -137,7 +147,8 @@ export function drawEntities(pen, frame, spots, layers) {
         if (bodies.length > CROWD) drawCrowd(pen, frame, bodies, layers.teams);
         else for (const spot of bodies) drawBody(pen, frame, spot, bodyColour(frame, spot, layers.teams));
         for (const spot of some) if (!isBody(spot) && isHeld(spot)) drawThing(pen, frame, spot);
-        for (const { bot, at, radius } of bodies) if (frame.bots.stuck[bot]) pen.circle(at, radius + 6).stroke(BAD, 2, [3, 4]);
+        for (const { bot, at, radius } of bodies)
+            if (frame.bots.stuck[bot]) pen.circle(at, radius + 6).stroke(BAD, 2, [3, 4]);
         if (!here || !layers.labels || bodies.length > MOST_LABELS) continue;
         for (const { row, bot, at, radius } of bodies) {
             const tall = pen.art.side && bot >= 0 ? (frame.bots.height[bot] * pen.camera.scale) / 2 : radius;

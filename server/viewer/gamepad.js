@@ -21,7 +21,9 @@ function sticksOf({ bots }, bot, art) {
     const relative = moves === "thrust" || moves === "first_person";
     return [
         { values: move, at: [move[0], (relative ? -1 : art.sign) * move[1]] },
-        moves === "first_person" ? { values: aim.slice(0, 2), at: [aim[0], -aim[1]] } : { values: aim, at: art.flat(aim) },
+        moves === "first_person"
+            ? { values: aim.slice(0, 2), at: [aim[0], -aim[1]] }
+            : { values: aim, at: art.flat(aim) },
     ];
 }
 
@@ -70,5 +72,7 @@ export function drawGamepad({ kept, setting }, frame, bot, art) {
 
     const buttons = setting?.world.buttons ?? [];
     const pressed = frame.bots.buttons[bot];
-    refresh(byId("buttons"), [buttons, pressed], () => buttons.map((name, bit) => make("span", (pressed >>> bit) & 1 ? "key down" : "key", name)));
+    refresh(byId("buttons"), [buttons, pressed], () =>
+        buttons.map((name, bit) => make("span", (pressed >>> bit) & 1 ? "key down" : "key", name)),
+    );
 }

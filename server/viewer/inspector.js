@@ -30,25 +30,37 @@ function section(id, items, build) {
 function bar([name, share, text, colour]) {
     const filled = make("i", "");
     filled.style.width = `${100 * Math.max(0, Math.min(1, share))}%`;
-    return coloured(make("div", "bar", make("span", "", name), make("span", "track", filled), make("b", "", text)), colour);
+    return coloured(
+        make("div", "bar", make("span", "", name), make("span", "track", filled), make("b", "", text)),
+        colour,
+    );
 }
 
 /** @param {string} id @param {object | undefined} values */
 function facts(id, values) {
     const pairs = Object.entries(values ?? {}).map(([key, value]) => [key.replaceAll("_", " "), brief(value)]);
-    section(id, pairs.filter(([, text]) => text), ([key, text]) => make("div", "fact", make("span", "", key), make("b", "", text)));
+    section(
+        id,
+        pairs.filter(([, text]) => text),
+        ([key, text]) => make("div", "fact", make("span", "", key), make("b", "", text)),
+    );
 }
 
 /** What it remembers, and how far that is from the truth. @param {Frame} frame @param {Mind} mind @param {number} dims */
 function showMemories(frame, { memories = [] }, dims) {
     const rows = memories.map(({ id, kind, pos, age, seen }) => {
         const row = frame.rowOf(id);
-        const error = row === undefined ? NaN : Math.hypot(...pos.map((value, axis) => value - frame.entities.pos[row * dims + axis]));
+        const error =
+            row === undefined
+                ? NaN
+                : Math.hypot(...pos.map((value, axis) => value - frame.entities.pos[row * dims + axis]));
         const truth = row === undefined ? "gone" : error < 0.005 ? "still there" : `${brief(+error.toFixed(2))} off`;
         return { seen, cells: [`${kind} ${id}`, seen ? "in sight" : `${age.toFixed(1)} s ago`, truth] };
     });
     rows.sort((a, b) => +b.seen - +a.seen);
-    section("memories", rows, ({ seen, cells }) => make("div", seen ? "memory seen" : "memory", ...cells.map((text) => make("span", "", text))));
+    section("memories", rows, ({ seen, cells }) =>
+        make("div", seen ? "memory seen" : "memory", ...cells.map((text) => make("span", "", text))),
+    );
 }
 
 /** @param {Frame} frame @param {Detail | undefined} detail @param {number} dims */
@@ -64,10 +76,15 @@ function showDetail(frame, detail, dims) {
     );
     showMemories(frame, mind, dims);
     const others = Object.entries(mind).filter(([key]) => !SHOWN.includes(key) && key !== "targets");
-    const places = mind.places?.length ? { places_visited: `${mind.places.filter((place) => place.visited).length} of ${mind.places.length}` } : {};
+    const places = mind.places?.length
+        ? { places_visited: `${mind.places.filter((place) => place.visited).length} of ${mind.places.length}` }
+        : {};
     const targets = Object.fromEntries((mind.targets ?? []).map(({ name, pos }) => [name, pos]));
     facts("squad", mind.squad);
-    facts("trip", detail && { ...detail.trip, goal: detail.goal ?? "", ...targets, ...places, ...Object.fromEntries(others) });
+    facts(
+        "trip",
+        detail && { ...detail.trip, goal: detail.goal ?? "", ...targets, ...places, ...Object.fromEntries(others) },
+    );
     facts("body", detail?.body);
     facts("params", mind.params);
 }
@@ -78,7 +95,10 @@ function feedRow({ frame, time, tick, game, event }, session) {
     const who = bot ?? target;
     const change = type === "state";
     const title = change ? `${from ? `${from} → ` : ""}${to}` : `${game ? "game: " : ""}${type}`;
-    const reason = why ?? message ?? brief({ ...rest, ...(from === undefined ? {} : { from }), ...(to === undefined ? {} : { to }) });
+    const reason =
+        why ??
+        message ??
+        brief({ ...rest, ...(from === undefined ? {} : { from }), ...(to === undefined ? {} : { to }) });
     const row = make(
         "button",
         "happening",
@@ -98,8 +118,12 @@ function feedRow({ frame, time, tick, game, event }, session) {
 function showCensus(frame) {
     const bots = [...(frame?.bots.id.keys() ?? [])];
     const groups = [...Map.groupBy(bots, (bot) => frame?.stateOf(bot) ?? "")].filter(([state]) => state);
-    const counts = groups.map(([state, some]) => ({ state, count: some.length })).sort((a, b) => a.state.localeCompare(b.state));
-    section("census", counts, ({ state, count }) => bar([state, count / bots.length, String(count), stateColour(state)]));
+    const counts = groups
+        .map(([state, some]) => ({ state, count: some.length }))
+        .sort((a, b) => a.state.localeCompare(b.state));
+    section("census", counts, ({ state, count }) =>
+        bar([state, count / bots.length, String(count), stateColour(state)]),
+    );
 }
 
 /** Why the picked bot's panel has less in it than usual. @param {Session} session @param {Frame} frame @param {number} bot */

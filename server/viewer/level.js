@@ -36,10 +36,19 @@ class LevelArt {
     /** The look of each kind that brains know: a colour, and an outline in a box from -1 to 1.
      * @type {Map<string, [string, string]>} */
     static GLYPHS = new Map([
-        ["weapon", ["#dfe7f5", "M-1 .75L-.75 1L-.3 .55L0 .85L.2 .65L-.05 .35L.9-.55L1-1L.55-.9L-.35 .05L-.65-.2L-.85 0L-.55 .3Z"]],
+        [
+            "weapon",
+            [
+                "#dfe7f5",
+                "M-1 .75L-.75 1L-.3 .55L0 .85L.2 .65L-.05 .35L.9-.55L1-1L.55-.9L-.35 .05L-.65-.2L-.85 0L-.55 .3Z",
+            ],
+        ],
         ["poi", ["#c792ea", "M0-1L.26-.33L.97-.31L.42 .14L.6 .83L0 .44L-.6 .83L-.42 .14L-.97-.31L-.26-.33Z"]],
         ["loot", ["#f2cc60", "M0-.8L.6 0L0 .8L-.6 0Z"]],
-        ["key", ["#ffd866", "M-.1-.15H1V.5H.72V.15H.52V.4H.26V.15H-.1A.46 .46 0 1 1-.1-.15ZM-.35 0A.19 .19 0 1 0-.35 .01Z"]],
+        [
+            "key",
+            ["#ffd866", "M-.1-.15H1V.5H.72V.15H.52V.4H.26V.15H-.1A.46 .46 0 1 1-.1-.15ZM-.35 0A.19 .19 0 1 0-.35 .01Z"],
+        ],
         ["switch", ["#6fd3e0", "M-.9 .9V.4H-.2L.4-.9L.75-.72L.22 .4H.9V.9Z"]],
         ["exit", ["#5fd68b", "M-.9-.9H.3V-.6H-.6V.6H.3V.9H-.9ZM-.25-.16H.35V-.5L1 0L.35 .5V.16H-.25Z"]],
         ["target", ["#ff7b72", "M1 0A1 1 0 1 0 1 .01ZM.7 0A.7 .7 0 1 0 .7 .01ZM.36 0A.36 .36 0 1 0 .36 .01Z"]],
@@ -185,7 +194,12 @@ class LevelArt {
     /** @param {number[][]} corners */
     #readShapes(corners) {
         /** @param {number[]} box */
-        const outline = ([x, y, w, h]) => [[x, y], [x + w, y], [x + w, y + h], [x, y + h]];
+        const outline = ([x, y, w, h]) => [
+            [x, y],
+            [x + w, y],
+            [x + w, y + h],
+            [x, y + h],
+        ];
         const { bounds, shapes } = this.level;
         for (const [x, y] of bounds ? outline(bounds) : []) corners.push([x, this.sign * y]);
         for (const shape of shapes ?? []) {
@@ -209,17 +223,26 @@ class LevelArt {
             const normal = [0, 0, 0];
             points.forEach((a, i) => {
                 const b = points[(i + 1) % points.length];
-                for (let k = 0; k < 3; k++) normal[k] += (a[(k + 1) % 3] - b[(k + 1) % 3]) * (a[(k + 2) % 3] + b[(k + 2) % 3]);
+                for (let k = 0; k < 3; k++)
+                    normal[k] += (a[(k + 1) % 3] - b[(k + 1) % 3]) * (a[(k + 2) % 3] + b[(k + 2) % 3]);
             });
             /* One winding for all, so that faces that overlap in a path do not cancel out. */
             if (normal[2] < 0) points.reverse();
             const heights = points.map((point) => point[2]);
             const [low, high] = [Math.min(...heights), Math.max(...heights)];
             const area = Math.abs(normal[2]) / 2;
-            this.#faces.push({ points, low, high, middle: (low + high) / 2, area, steep: 2 * area < 0.5 * Math.hypot(...normal) });
+            this.#faces.push({
+                points,
+                low,
+                high,
+                middle: (low + high) / 2,
+                area,
+                steep: 2 * area < 0.5 * Math.hypot(...normal),
+            });
             corners.push(...points);
         };
-        for (let i = 0; mesh && i + 2 < mesh.triangles.length; i += 3) add(mesh.vertices, mesh.triangles.slice(i, i + 3));
+        for (let i = 0; mesh && i + 2 < mesh.triangles.length; i += 3)
+            add(mesh.vertices, mesh.triangles.slice(i, i + 3));
         if (navmesh) for (const polygon of navmesh.polygons) add(navmesh.vertices, polygon);
     }
 
@@ -301,12 +324,18 @@ class LevelArt {
         const pixels = new Uint32Array(image.data.buffer);
         const inks = new Uint32Array(128);
         const { ladder, one_way: oneWay, hazard } = LevelArt.COLOURS;
-        for (const [symbols, colour] of [["#/\\", "#3a4862"], ["H+", ladder], ["-", oneWay], ["^", hazard]]) {
+        for (const [symbols, colour] of [
+            ["#/\\", "#3a4862"],
+            ["H+", ladder],
+            ["-", oneWay],
+            ["^", hazard],
+        ]) {
             const rgba = Uint8Array.from([1, 3, 5, 7], (at) => parseInt(`${colour}ff`.slice(at, at + 2), 16));
             for (const symbol of symbols) inks[symbol.charCodeAt(0)] = new Uint32Array(rgba.buffer)[0];
         }
         for (let y = 0; y < image.height; y++)
-            for (let x = 0; x < image.width; x++) pixels[y * image.width + x] = inks[rows[y * stride].charCodeAt(x * stride)];
+            for (let x = 0; x < image.width; x++)
+                pixels[y * image.width + x] = inks[rows[y * stride].charCodeAt(x * stride)];
         [canvas.width, canvas.height] = [image.width, image.height];
         canvas.getContext("2d")?.putImageData(image, 0, 0);
         return canvas;

@@ -78,7 +78,12 @@ const KEYS = [
     [["/"], "/", "Filter the bots", () => byId("filter").focus()],
     [["Escape"], "Esc", "Pick none", () => session.pick(undefined)],
     [["f"], "F", "Follow the picked bot", follow],
-    [["w", "a", "s", "d"], "W A S D", "Pan", (key) => camera.pan([0, -1, 0, 1][key] * PAN_PIXELS, [-1, 0, 1, 0][key] * PAN_PIXELS)],
+    [
+        ["w", "a", "s", "d"],
+        "W A S D",
+        "Pan",
+        (key) => camera.pan([0, -1, 0, 1][key] * PAN_PIXELS, [-1, 0, 1, 0][key] * PAN_PIXELS),
+    ],
     [["-", "+", "="], "− +", "Zoom", (key) => camera.zoom(key ? 1.4 : 1 / 1.4)],
     [["0"], "0", "Show the whole level", () => stage.fit()],
     [["PageDown", "PageUp"], "PgDn PgUp", "Go down or up a floor", (key) => stage.changeFloor(key ? 1 : -1)],
@@ -122,11 +127,18 @@ function writeAddress() {
 function drawControls() {
     const { listing, replay, frame, playing, setting, trouble } = session;
     const rows = listing?.matches ?? [];
-    refresh(matches, rows.map(({ id, name }) => [id, name]), () => rows.map(({ id, name }) => new Option(name || `Match ${id}`, String(id))));
+    refresh(
+        matches,
+        rows.map(({ id, name }) => [id, name]),
+        () => rows.map(({ id, name }) => new Option(name || `Match ${id}`, String(id))),
+    );
     matches.hidden = !rows.length;
     if (matches.value !== String(session.match)) matches.value = String(session.match);
     const { name = "", seed } = setting?.world ?? {};
-    setText(byId("about"), [replay?.file ?? name, seed === undefined ? "" : `seed ${seed}`].filter(Boolean).join(" · "));
+    setText(
+        byId("about"),
+        [replay?.file ?? name, seed === undefined ? "" : `seed ${seed}`].filter(Boolean).join(" · "),
+    );
     setText(byId("server"), listing?.server ?? "");
     const mode = replay ? "replay" : !playing ? "paused" : frame && !trouble ? "live" : "waiting";
     setText(byId("mode"), mode);

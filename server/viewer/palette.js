@@ -8,7 +8,18 @@ export const SEEN = "#5fd68b";
 export const BELIEF = "#c792ea";
 export const BACKDROP = "#0b0f17";
 
-const STATES = ["#58a6ff", "#5fd68b", "#ff8fa3", "#c792ea", "#4fd6d0", "#f2cc60", "#ff9966", "#a5b4fc", "#b5d96b", "#e39ad0"];
+const STATES = [
+    "#58a6ff",
+    "#5fd68b",
+    "#ff8fa3",
+    "#c792ea",
+    "#4fd6d0",
+    "#f2cc60",
+    "#ff9966",
+    "#a5b4fc",
+    "#b5d96b",
+    "#e39ad0",
+];
 const TEAMS = ["#58a6ff", "#ff7b72", "#5fd68b", "#f2cc60", "#c792ea", "#4fd6d0"];
 
 /** @type {Map<string, string>} */

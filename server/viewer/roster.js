@@ -19,7 +19,8 @@ export class Roster {
         this.#list.addEventListener("scroll", onChange);
         this.#filter.addEventListener("input", onChange);
         this.#filter.addEventListener("keydown", (event) => {
-            if (event.key === "Enter") session.pick(this.#ids.find((id) => String(id) === this.#filter.value) ?? this.#ids[0]);
+            if (event.key === "Enter")
+                session.pick(this.#ids.find((id) => String(id) === this.#filter.value) ?? this.#ids[0]);
             if (event.key === "Enter" || event.key === "Escape") this.#list.focus();
         });
         this.#rows.addEventListener("click", (event) => {
@@ -35,7 +36,10 @@ export class Roster {
         const now = ids.indexOf(this.#session.bot ?? NONE);
         const next = now < 0 && way < 0 ? ids.length - 1 : (now + way + ids.length) % ids.length;
         const list = this.#list;
-        list.scrollTop = Math.min(next * ROW_HEIGHT, Math.max(list.scrollTop, (next + 1) * ROW_HEIGHT - list.clientHeight));
+        list.scrollTop = Math.min(
+            next * ROW_HEIGHT,
+            Math.max(list.scrollTop, (next + 1) * ROW_HEIGHT - list.clientHeight),
+        );
         this.#session.pick(ids[next]);
     }
 
@@ -59,7 +63,14 @@ export class Roster {
         rows.style.paddingTop = `${Math.min(first, bots.length) * ROW_HEIGHT}px`;
         while (rows.children.length > shown.length) rows.lastChild?.remove();
         while (rows.children.length < shown.length) {
-            const row = make("div", "bot", make("i", "dot"), make("b", ""), make("span", "brain"), make("span", "state"));
+            const row = make(
+                "div",
+                "bot",
+                make("i", "dot"),
+                make("b", ""),
+                make("span", "brain"),
+                make("span", "state"),
+            );
             rows.append(Object.assign(row, { role: "option", id: `bot-row-${rows.children.length}` }));
         }
         this.#list.removeAttribute("aria-activedescendant");

@@ -34,7 +34,16 @@ export class Session {
     speed = 1;
     /** Why nothing new is coming, if so. */
     trouble = "";
-    layers = { labels: true, routes: false, view: true, memory: true, tree: true, places: true, zones: false, teams: false };
+    layers = {
+        labels: true,
+        routes: false,
+        view: true,
+        memory: true,
+        tree: true,
+        places: true,
+        zones: false,
+        teams: false,
+    };
 
     /** @type {import("./api.js").Query | undefined} The frame of a replay to fetch next. */
     #wanted;

@@ -136,7 +136,18 @@ export class Stage {
     #drawBackdrop(art) {
         const { camera } = this;
         const { layers, zones } = this.#session;
-        const from = [art, layers.zones && zones, layers.places, this.#shownFloor, devicePixelRatio, camera.x, camera.y, camera.scale, camera.width, camera.height];
+        const from = [
+            art,
+            layers.zones && zones,
+            layers.places,
+            this.#shownFloor,
+            devicePixelRatio,
+            camera.x,
+            camera.y,
+            camera.scale,
+            camera.width,
+            camera.height,
+        ];
         if (from.every((value, i) => value === this.#backdropOf[i])) return;
         this.#backdropOf = from;
         const { ctx } = beginDrawing(this.#backdrop);
@@ -194,6 +205,14 @@ function drawOpenSpace(pen) {
     const { width, height, scale } = pen.camera;
     const gap = scale * 10 ** Math.ceil(Math.log10(30 / scale));
     const [x, y] = pen.camera.toScreen(0, 0);
-    for (let at = x % gap; at < width; at += gap) pen.path([[at, 0], [at, height]]).stroke("#161d2a", 1);
-    for (let at = y % gap; at < height; at += gap) pen.path([[0, at], [width, at]]).stroke("#161d2a", 1);
+    for (let at = x % gap; at < width; at += gap)
+        pen.path([
+            [at, 0],
+            [at, height],
+        ]).stroke("#161d2a", 1);
+    for (let at = y % gap; at < height; at += gap)
+        pen.path([
+            [0, at],
+            [width, at],
+        ]).stroke("#161d2a", 1);
 }

@@ -64,7 +64,11 @@ export function drawTrail(pen, kept, now, id) {
         const row = bots.row[kept[i].botIndex(id)] ?? NONE;
         if (row === NONE || age > TRAIL_SECONDS || laterTime - head.time > 0.5) break;
         const at = pen.at(entities.pos, row);
-        if (later && Math.hypot(at[0] - later[0], at[1] - later[1]) > 12 * bots.radius[kept[i].botIndex(id)] * pen.camera.scale) break;
+        if (
+            later &&
+            Math.hypot(at[0] - later[0], at[1] - later[1]) > 12 * bots.radius[kept[i].botIndex(id)] * pen.camera.scale
+        )
+            break;
         pen.ctx.globalAlpha = 0.45 * (1 - age / TRAIL_SECONDS);
         if (later) pen.path([at, later]).stroke(INK, 1.5);
         [later, laterTime] = [at, head.time];
@@ -88,7 +92,8 @@ let decoded = { tree: "", ends: new Float32Array() };
 
 /** @param {Pen} pen @param {string} tree */
 export function drawTree(pen, tree) {
-    if (decoded.tree !== tree) decoded = { tree, ends: new Float32Array(Uint8Array.from(atob(tree), (c) => c.charCodeAt(0)).buffer) };
+    if (decoded.tree !== tree)
+        decoded = { tree, ends: new Float32Array(Uint8Array.from(atob(tree), (c) => c.charCodeAt(0)).buffer) };
     const ends = pen.all(decoded.ends);
     pen.ctx.beginPath();
     for (let i = 0; i < ends.length; i += 2) {
@@ -125,7 +130,13 @@ export function drawBeliefs(pen, { beliefs, truth }) {
     const believed = new Set(beliefs.map(({ id }) => id));
     for (const { id, low, high, blocks } of beliefs) {
         pen.box(pen.at(low), pen.at(high), 3).stroke(BELIEF, 1.25, [3, 4]);
-        if (!real.has(id)) pen.fill(`${BELIEF}22`).label(blocks ? "thinks it is blocked" : "keeps out", middleOf(pen, low, high), 0, BELIEF);
+        if (!real.has(id))
+            pen.fill(`${BELIEF}22`).label(
+                blocks ? "thinks it is blocked" : "keeps out",
+                middleOf(pen, low, high),
+                0,
+                BELIEF,
+            );
     }
     for (const { id, low, high } of truth) if (!believed.has(id)) pen.label("?", middleOf(pen, low, high), 0, INK);
 }
@@ -153,15 +164,28 @@ export function drawPurpose(pen, frame, { goal, target, mind }, at) {
     if (target) {
         const [x, y] = pen.at(target);
         pen.path([at, [x, y]]).stroke(`${BAD}88`, 1, [6, 5]);
-        for (const [dx, dy] of [[1, 0], [-1, 0], [0, 1], [0, -1]])
-            pen.path([[x + 6 * dx, y + 6 * dy], [x + 13 * dx, y + 13 * dy]]).stroke(BAD, 1.5);
+        for (const [dx, dy] of [
+            [1, 0],
+            [-1, 0],
+            [0, 1],
+            [0, -1],
+        ])
+            pen.path([
+                [x + 6 * dx, y + 6 * dy],
+                [x + 13 * dx, y + 13 * dy],
+            ]).stroke(BAD, 1.5);
     }
-    for (const { name, pos } of mind.targets ?? []) pen.circle(pen.at(pos), 14).stroke(ACCENT, 1, [2, 4]).label(name, pen.at(pos), -23, ACCENT);
+    for (const { name, pos } of mind.targets ?? [])
+        pen.circle(pen.at(pos), 14).stroke(ACCENT, 1, [2, 4]).label(name, pen.at(pos), -23, ACCENT);
     const { members = [], post, enemy, role } = mind.squad ?? {};
     for (const id of members) {
         const row = frame.rowOf(id);
         if (row !== undefined) pen.path([at, pen.at(frame.entities.pos, row)]).stroke(`${SQUAD}99`, 1.25, [8, 4]);
     }
-    if (post) pen.box(pen.at(post), pen.at(post), 8).stroke(SQUAD, 1.5).label(role ?? "post", pen.at(post), -18, SQUAD);
-    if (enemy) pen.box(pen.at(enemy), pen.at(enemy), 12).stroke(BAD, 1.25, [4, 4]).label("called in", pen.at(enemy), -22, BAD);
+    if (post)
+        pen.box(pen.at(post), pen.at(post), 8)
+            .stroke(SQUAD, 1.5)
+            .label(role ?? "post", pen.at(post), -18, SQUAD);
+    if (enemy)
+        pen.box(pen.at(enemy), pen.at(enemy), 12).stroke(BAD, 1.25, [4, 4]).label("called in", pen.at(enemy), -22, BAD);
 }

@@ -36,7 +36,10 @@ export class Timeline {
             if (state !== states.at(-1)?.[1]) states.push([kept[i].head.time, state]);
         }
         const feed = kept.at(-1)?.head.feed ?? [];
-        return { states, marks: feed.filter(({ event }) => MARKED.includes(event.type)).map(({ time, event }) => [time, event.type]) };
+        return {
+            states,
+            marks: feed.filter(({ event }) => MARKED.includes(event.type)).map(({ time, event }) => [time, event.type]),
+        };
     }
 
     draw() {
@@ -58,7 +61,8 @@ export class Timeline {
             ctx.fillStyle = `${stateColour(state)}d0`;
             ctx.fillRect(left, top, right - left, height);
             ctx.fillStyle = "#0b0f17";
-            if (right - left > 24 && ctx.measureText(state).width < right - left - 8) ctx.fillText(state, left + 4, top + height / 2 + 0.5);
+            if (right - left > 24 && ctx.measureText(state).width < right - left - 8)
+                ctx.fillText(state, left + 4, top + height / 2 + 0.5);
         });
         for (const [time, type] of marks) {
             ctx.fillStyle = eventColour(type);
@@ -74,6 +78,11 @@ export class Timeline {
         const now = frame.head.time;
         ctx.fillStyle = INK;
         ctx.fillRect(Math.min(place(now), width - 2), 3, 2, height + 12);
-        Object.assign(this.#canvas, { ariaValueMin: start.toFixed(1), ariaValueMax: end.toFixed(1), ariaValueNow: now.toFixed(1), ariaValueText: clock(now) });
+        Object.assign(this.#canvas, {
+            ariaValueMin: start.toFixed(1),
+            ariaValueMax: end.toFixed(1),
+            ariaValueNow: now.toFixed(1),
+            ariaValueText: clock(now),
+        });
     }
 }

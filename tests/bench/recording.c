@@ -1,0 +1,179 @@
+/* What recording costs the server, and how quickly a long recording opens and seeks. */
+#include <string.h>
+
+#include "base/rng.h"
+#include "base/sys.h"
+#include "protocol/frame.h"
+#include "sandbox/sandbox.h"
+#include "tests/support/daemon.h"
+#include "tests/support/in_process.h"
+#include "tests/support/paths.h"
+#include "tests/support/taped.h"
+#include "tests/support/timing.h"
+
+enum { BLOCK_BYTES = 256 << 10, TURN_MESSAGES = 8, SEEKS = 500, ROOM_CELLS = 16 };
+
+typedef struct {
+    in_process host;
+    buffer frames; /* all that the game sent */
+    taped *tape;
+} capture;
+
+static void on_input(void *context, const match_input *input, const uint8_t *reply, size_t size) {
+    capture *c = context;
+    if (c->tape) {
+        taped_note(c->tape, c->host.match, input, reply, size);
+        if (c->tape->records.size >= BLOCK_BYTES)
+            taped_end_block(c->tape);
+    } else if (input->kind == INPUT_MESSAGE) {
+        size_t start = frame_begin(&c->frames);
+        buffer_append(&c->frames, input->bytes, input->size);
+        frame_end(&c->frames, start);
+    }
+}
+
+/* Rooms with wide doors, about 50 cells for each bot. */
+static const char *const *rooms_for(int bots) {
+    static char cells[256][256];
+    static const char *rows[256];
+    int side = ROOM_CELLS * (int)ceil(sqrt(50. * bots) / ROOM_CELLS) + 1;
+    for (int r = 0; r < side; r++) {
+        for (int c = 0; c < side; c++) {
+            bool edge = r == 0 || c == 0 || r == side - 1 || c == side - 1;
+            bool wall =
+                (r % ROOM_CELLS == 0 && c % ROOM_CELLS < 10) || (c % ROOM_CELLS == 0 && r % ROOM_CELLS < 10);
+            cells[r][c] = edge || wall ? '#' : '.';
+        }
+        cells[r][side] = '\0';
+        rows[r] = cells[r];
+    }
+    rows[side] = NULL;
+    return rows;
+}
+
+static void play(capture *c, const char *game, int bots, double seconds) {
+    c->host = (in_process){.tap = on_input, .tap_context = c};
+    sandbox_options options = {.bots = bots,
+                               .seconds = seconds,
+                               .rows = bots > 16 ? rooms_for(bots) : NULL,
+                               .client.transport = in_process_transport(&c->host)};
+    sandbox_result result;
+    fault err;
+    if (!sandbox_play(game, &options, &result, &err)) {
+        fprintf(stderr, "%s\n", err.message);
+        exit(1);
+    }
+    sandbox_result_free(&result);
+}
+
+static double process_ns(const daemon_process *d) {
+    clockid_t clock;
+    struct timespec used = {0};
+    if (clock_getcpuclockid(d->pid, &clock) == 0)
+        clock_gettime(clock, &used);
+    return (double)used.tv_sec * 1e9 + (double)used.tv_nsec;
+}
+
+static void pause_for(double seconds) {
+    nanosleep(&(struct timespec){0, (long)(seconds * 1e9)}, NULL);
+}
+
+/* Two servers take turns at the same messages, so that whatever else the machine does falls on both. */
+static void compare_servers(const char *game, int bots, double seconds, bool paced) {
+    capture c = {0};
+    play(&c, game, bots, seconds);
+    daemon_process servers[] = {daemon_start("--log-level error"),
+                                daemon_start("--log-level error --record '%s'", path_scratch("recordings"))};
+    peer *peers[] = {peer_join(servers[0].address), peer_join(servers[1].address)};
+    double before[2] = {0};
+    int ticks = 0;
+    for (size_t at = 0, end = 0, turn = 0; at < c.frames.size; at = end, turn++) {
+        for (size_t side = 0; side < 2; side++) {
+            peer *p = peers[(side + turn) % 2];
+            end = at;
+            for (int i = 0; i < (paced || !ticks ? 1 : TURN_MESSAGES) && end < c.frames.size; i++) {
+                size_t size = frame_complete(c.frames.data + end, c.frames.size - end);
+                if (!peer_send_bytes(p, c.frames.data + end, size) || !peer_receive_frame(p))
+                    abort();
+                ticks += side && wire_peek(c.frames.data + end + FRAME_HEADER_BYTES,
+                                           size - FRAME_HEADER_BYTES, &(fault){0}) == WIRE_SNAPSHOT;
+                end += size;
+            }
+            if (paced)
+                pause_for(1. / 120);
+        }
+        for (int side = 0; side < 2 && !ticks; side++)
+            before[side] = process_ns(&servers[side]);
+    }
+    pause_for(0.6); /* for the last block */
+    double each_us[2];
+    for (int side = 0; side < 2; side++) {
+        each_us[side] = (process_ns(&servers[side]) - before[side]) / ticks / 1e3;
+        peer_close(peers[side]);
+        daemon_stop(&servers[side]);
+    }
+    printf("%-7s %5d  %-10s %9.1f %9.1f %+7.1f%%\n", game, bots, paced ? "60 Hz" : "flat out", each_us[0],
+           each_us[1], 100 * (each_us[1] / each_us[0] - 1));
+    buffer_free(&c.frames);
+}
+
+static double time_answer(playback *p, const char *query, bool whole) {
+    view_request request = seen_request(query);
+    uint64_t start = clock_ns();
+    view_answer answer = {0};
+    if (whole)
+        json_decref(seen_in_replay(p, "%s", query));
+    else
+        playback_answer(p, &request, &answer);
+    buffer_free(&answer.body);
+    return (double)(clock_ns() - start) / 1e6;
+}
+
+static void time_seeks(const char *game, int bots, double seconds) {
+    taped tape;
+    taped_init(&tape, NULL);
+    play(&(capture){.tape = &tape}, game, bots, seconds);
+    taped_end(&tape);
+    fault err;
+    char path[512], query[128];
+    snprintf(path, sizeof path, "%s", path_scratch("long" RECORDING_SUFFIX));
+    uint64_t start = file_write(path, tape.file.data, tape.file.size, &err) ? clock_ns() : 0;
+    recording *source = start ? recording_open(path, &err) : NULL;
+    playback *p = source ? playback_create(source, &err) : NULL;
+    if (!p) {
+        fprintf(stderr, "%s\n", err.message);
+        exit(1);
+    }
+    double open_ms = (double)(clock_ns() - start) / 1e6, seek_ms[SEEKS];
+    rng random = rng_stream(1, 0);
+    for (int i = 0; i < SEEKS; i++) {
+        snprintf(query, sizeof query, "frame?routes=1&time=%f%s", rng_below(&random, 10000) * seconds / 1e4,
+                 i % 10 ? "" : "&bot=1&tree=none");
+        seek_ms[i] = time_answer(p, query, false);
+    }
+    time_answer(p, "frame?bot=1&frame=0", true);
+    snprintf(query, sizeof query, "frame?bot=1&tree=none&time=%f", seconds);
+    double mind_ms = time_answer(p, query, true);
+    printf("%-7s %5d %7.0f %7.1f %8.0f %12.2f %11.1f %16.0f\n", game, bots, seconds / 60,
+           (double)tape.file.size / 1e6, open_ms, percentile(seek_ms, SEEKS, 0.5),
+           percentile(seek_ms, SEEKS, 1), mind_ms);
+    playback_destroy(p);
+    taped_deinit(&tape);
+}
+
+int main(void) {
+    setvbuf(stdout, NULL, _IOLBF, 0);
+    printf("\nServer CPU for a tick, over TCP, without and with --record (every thread, and system time)\n"
+           "game     bots  pace        plain µs  taped µs    added\n");
+    compare_servers("arena", 16, 180, false);
+    compare_servers("turf", 16, 180, false);
+    compare_servers("turf", 16, 5, true);
+    compare_servers("arena", 1000, 10, false);
+    compare_servers("turf", 1000, 10, false);
+    compare_servers("arena", 1000, 5, true);
+    printf("\nOpening a recording and seeking in it (wall time; a tenth of the seeks have a bot picked)\n"
+           "game     bots minutes      MB  open ms  median seek  worst seek  mind at end, ms\n");
+    time_seeks("turf", 16, 1800);
+    time_seeks("arena", 1000, 60);
+    return 0;
+}
