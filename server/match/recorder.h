@@ -6,6 +6,7 @@
 /* What the recording last said of a bot. */
 typedef struct {
     uint32_t id, route_version, next, flags;
+    vec3 end; /* of the route, which follows a moving goal within one version */
 } noted_bot;
 
 /* Zeroed at first. */

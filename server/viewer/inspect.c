@@ -1,9 +1,9 @@
 #include "viewer/inspect.h"
 
-#include <inttypes.h>
 #include <sodium.h>
 #include <stdio.h>
 #include <string.h>
+#include <zlib.h>
 
 #include "base/trig.h"
 #include "nav/zones.h"
@@ -116,10 +116,24 @@ static void add_edge(void *context, vec3 from, vec3 to) {
         buffer_append(&edges->ends, game, 2 * (size_t)edges->axes.dims * sizeof(float));
 }
 
+/* A route that has been mended into a straight line no longer comes from the last search. */
+static bool follows_its_search(const body *b) {
+    const travel *t = &b->travel;
+    return t->status == TRAVEL_MOVING && v3_distance(t->route.items[0].pos, t->query.from) < b->spec.radius;
+}
+
+static uint32_t tree_key(const bot *b) {
+    const nav_query *q = &b->body.travel.query;
+    float places[] = {q->from.x, q->from.y, q->from.z, q->to.x, q->to.y, q->to.z, q->directness};
+    uint64_t numbers[] = {q->seed, b->want.beliefs.version};
+    uLong sum = crc32(crc32(0, (const Bytef *)places, sizeof places), (const Bytef *)numbers, sizeof numbers);
+    return follows_its_search(&b->body) ? (uint32_t)sum : 0;
+}
+
 /* Runs the bot's last search again, in memory of its own. The tree goes out as base64 of f32 positions. */
 static json_t *grow_tree(const bot *b, axes a) {
     tree_edges edges = {a};
-    nav_search *search = b->body.travel.status == TRAVEL_MOVING ? nav_search_create(b->body.space) : NULL;
+    nav_search *search = follows_its_search(&b->body) ? nav_search_create(b->body.space) : NULL;
     if (search) {
         nav_query query = b->body.travel.query;
         query.overlay = &b->want.beliefs;
@@ -147,10 +161,8 @@ static json_t *grow_tree(const bot *b, axes a) {
 json_t *inspect_bot(found_bot found, const char *known_tree) {
     const bot *b = found.bot;
     const scene *now = &found.seat->scene;
-    const travel *t = &b->body.travel;
     char key[VIEW_KEY_BYTES];
-    snprintf(key, sizeof key, "%x-%" PRIx64 "-%x-%d", b->body.id, t->query.seed, t->request,
-             t->status == TRAVEL_MOVING);
+    snprintf(key, sizeof key, "%x", tree_key(b));
     json_t *detail =
         json_pack("{so so so so so so ss}", "mind", mind_inspect(b->mind, now->axes, now->time), "view",
                   view_outline(b, now), "beliefs", list_obstacles(&b->want.beliefs, now->axes), "truth",
