@@ -1,5 +1,6 @@
 /* A mind as JSON, for the viewer. */
 #include "brain/thought.h"
+#include "team/parts.h"
 
 static json_t *number_json(double value) {
     return isfinite(value) ? json_real(value) : json_null();
@@ -66,6 +67,7 @@ json_t *mind_inspect(const mind *m, axes a, double time) {
         json_pack("{sssssss{}s{}s{}s{}s[]s[]}", "brain", m->brain->name, "state", mind_state_name(m), "why",
                   m->why, "conditions", "weights", "params", "meters", "memories", "places");
     if (out && add_values(m, out) &&
+        (!m->member || json_object_set_new(out, "squad", team_inspect(m, a, point_json)) == 0) &&
         add_things(m, a, time, json_object_get(out, "memories"), json_object_get(out, "places")))
         return out;
     json_decref(out);

@@ -2,6 +2,7 @@
 #include "base/trig.h"
 #include "brain/behaviours.h"
 #include "brain/senses.h"
+#include "team/parts.h"
 
 #define FLAG_MEASURE(name, test) \
     static float name(thought *t, const thing *it, uint32_t argument) { \
@@ -154,4 +155,4 @@ static const measure general_measures[] = {
     {0},
 };
 
-const measure *const measure_tables[] = {general_measures, wall_test_measures, NULL};
+const measure *const measure_tables[] = {general_measures, wall_test_measures, team_measures, NULL};

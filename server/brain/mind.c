@@ -5,6 +5,8 @@
 #include "brain/senses.h"
 #include "brain/shelf.h"
 #include "nav/zones.h"
+#include "team/member.h"
+#include "team/parts.h"
 
 #define METER_STEP 0.02f /* the change that is worth an event */
 #define METER_SECONDS 0.25
@@ -71,7 +73,8 @@ bool mind_refit_prepare(mind *m, const brain *b, const char *path, mind_refit *o
     params_source source = {m->overrides,    m->entry != NULL, m->seed, m->radius,
                             m->weapon_range, m->axes,          path};
     bool good = (kit_create(b, &out->kit) && things_convert(&m->memories, m->brain, b, &out->memories) &&
-                 senses_init(m, b->kinds.count || b->needs & NEEDS_EARS)) ||
+                 senses_init(m, b->kinds.count || b->needs & NEEDS_EARS) &&
+                 (m->member || !(b->needs & NEEDS_TEAM) || (m->member = team_join(m->team, m->id)))) ||
                 fail_memory(err);
     if (good && params_draw(b, &source, out->kit.values, &out->places, err) &&
         find_buttons(m, b, path, out->kit.buttons, err))
@@ -161,6 +164,7 @@ void mind_destroy(mind *m) {
     if (!m)
         return;
     shelf_release(m);
+    team_leave(m->member);
     senses_deinit(m);
     ranging_destroy(m->ranging);
     free(m->wall_test);
@@ -253,6 +257,8 @@ void mind_think(mind *m, const mind_tick *tick, intent *want) {
     m->reloaded = false;
 
     senses_update(&t, tick);
+    if (m->member)
+        team_think(&t, tick->scene->entities.team[tick->row]);
     run_meters(&t);
     states_step(&t, tick->appeared);
     if (t.brain->meters.count)

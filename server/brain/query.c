@@ -2,6 +2,7 @@
  * better. A remembered thing's noise is drawn from its id, so it is the same at every think and causes no
  * dithering. */
 #include "brain/senses.h"
+#include "team/parts.h"
 
 #define RETRY_SECONDS 0.5 /* after a search for a place has found none */
 
@@ -78,7 +79,7 @@ static const query_source general_sources[] = {
 };
 
 const query_source *const order_source = &general_sources[1];
-const query_source *const source_tables[] = {general_sources, NULL};
+const query_source *const source_tables[] = {general_sources, team_sources, NULL};
 
 /* ---- Running a query ---- */
 

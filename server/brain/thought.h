@@ -74,6 +74,7 @@ struct mind {
     struct exploring *exploring; /* doors and points, if the brain uses them */
     struct wall_test *wall_test; /* the walls that it has leant on, once it has begun to */
     team_board *team;
+    struct team_member *member; /* its place on that board, if the brain uses one */
 
     /* For a reload. */
     struct shelf_entry *entry;

@@ -14,6 +14,9 @@ senses:
   keeps: [target, trinket]
 
 queries:
+  # Teammates claim what they go for. A trinket is left to its claimant, and a target only if there is another.
+  trinket: {find: trinket, where: free and reachable and not claimed}
+  target: {find: target, where: alive and reachable, score: {distance: -1, claimed: -60}}
   yonder:
     find: place
     within: 90
@@ -56,6 +59,7 @@ states:
     weight: {always: 20, threatened: -10, carrying: -20}
     max_time: 2 patience
     do:
+      - claim: target
       - {fire: target, if: sees target}
       - {chase: target, within: far}
       - {strafe: target, pace: 0.4}
@@ -65,6 +69,7 @@ states:
     max_time: 2 patience
     do:
       - {fire: enemy, spare: ally, if: threatened and sees enemy}
+      - claim: trinket
       - fetch: trinket
   deliver:
     when: carrying

@@ -31,6 +31,7 @@ static void release_unused(seat *s) {
         }
         for (uint32_t l = 0; l < s->lanes.count; l++)
             planner_forget(s->lanes.items[l].planner, held.space);
+        team_forget_space(s->team, held.space);
         shared_level_release_space(s->level, held.space);
     }
     s->spaces.count = kept;

@@ -41,6 +41,7 @@ typedef struct {
 typedef struct {
     json_t *world; /* the message, less its level */
     shared_level *level;
+    team_board *team;         /* the match's */
     ARRAY(seat_space) spaces; /* the level as prepared for its bots' bodies */
     wire_dialect dialect;
     uint64_t seed;

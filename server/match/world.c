@@ -104,9 +104,12 @@ static bool read_world(match *m, seat *s, const json_t *world, fault *err) {
 
 seat *seat_create(match *m, const json_t *world, fault *err) {
     seat *s = calloc(1, sizeof *s);
-    if (!s)
+    if (!s) {
         (void)fail_memory(err);
-    else if (read_world(m, s, world, err))
+        return NULL;
+    }
+    s->team = m->team;
+    if (read_world(m, s, world, err))
         return s;
     seat_destroy(m, s);
     return NULL;

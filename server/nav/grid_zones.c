@@ -190,7 +190,8 @@ static void choose_centres(const zoning *z, nav_zone *zones, middle *middles) {
             middle *m = &middles[zone];
             vec2 place = lattice_place(z->sites, here);
             float score = v2_distance(place, v2((float)(m->x / m->count), (float)(m->y / m->count))) -
-                          1.2f * walls_gap(z->grid->blocked, place);
+                          1.2f * walls_gap(z->grid->blocked, place) -
+                          floor_width(z, z->thickness[index_of(z, here)]);
             if (score < m->best) {
                 m->best = score;
                 zones[zone].centre = v3_from(place, 0);

@@ -9,6 +9,7 @@ enum { MOST_HELPERS = 7, MOST_KNOWN_EXITS = 4 };
 /* What a bot knew of an enemy at one moment. */
 typedef struct {
     uint32_t id; /* NO_ID for none */
+    uint32_t kind;
     vec3 pos, vel;
     double time;
     bool down; /* seen to be dead */
@@ -41,7 +42,7 @@ typedef struct {
     call_terms terms;
     vec3 exits[MOST_KNOWN_EXITS]; /* ways out of the level that it knows of */
     uint32_t exit_count;
-    uint32_t finished; /* the `serial` of the last orders that it has carried out */
+    uint32_t finished, failed; /* the `serial` of the last orders that it carried out, and could not */
     claim claims[MOST_CLAIMS];
 } member_report;
 
@@ -63,7 +64,12 @@ typedef struct team_member {
     uint32_t id;
     member_report report;
     member_orders orders;
-    /* The rest is the board's own. */
+    struct {
+        double heard, next_call; /* the time of the last word that it took in */
+        uint32_t announced;      /* a `serial` */
+        bool covered, shunning;  /* in its last think; and whether the enemy's zone is among its beliefs */
+    } own;                       /* the bot's notes, which the board leaves alone */
+                                 /* The rest is the board's own. */
     team_board *board;
     uint32_t slot;
     struct squad *squad;

@@ -149,7 +149,9 @@ static void bid(team_board *board, const squad *s, const squad_place *place, con
                         SHUN_RANGES * range};
     bool ok = explore(board, report->space, report->pos, rules, 3 * range);
     for (uint32_t e = 0; e < a->exits; e++) {
-        float travel = ok ? explored_distance(board, report->space, portals[exits[e].portal].exit) : INFINITY;
+        bool open = ok && !(place->unreachable >> exits[e].portal % 32 & 1);
+        float travel =
+            open ? explored_distance(board, report->space, portals[exits[e].portal].exit) : INFINITY;
         if (exits[e].portal == place->portal)
             travel = travel * (1 - LOYALTY_SHARE) - LOYALTY_RADII * report->radius;
         costs[e] = travel - range * COVER_RANGES * (e < s->size - 1 ? 2.f : 1.f);

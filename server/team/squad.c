@@ -193,7 +193,7 @@ static void follow_zone(const team_board *board, squad *s) {
     s->space = space;
     s->zone = zone;
     for (uint32_t i = 0; i < s->size; i++)
-        s->places[i].portal = NO_ID;
+        s->places[i] = (squad_place){s->places[i].member, s->places[i].told_at, NO_ID};
 }
 
 static bool hunt(team_board *board, squad *s) {
@@ -201,9 +201,16 @@ static bool hunt(team_board *board, squad *s) {
         s->replan = "the enemy was seen again";
     s->searching = false;
     follow_zone(board, s);
-    for (uint32_t i = 0; i < s->size && !s->replan; i++)
-        if (s->places[i].told_at <= board->time && s->places[i].member->orders.squad != s->id)
-            s->replan = "joined the squad";
+    for (squad_place *place = s->places; place < s->places + s->size; place++) {
+        const team_member *member = place->member;
+        if (place->told_at <= board->time && member->orders.squad != s->id && !s->replan)
+            s->replan = "called to help";
+        if (place->portal != NO_ID && member->orders.role == ROLE_COVER &&
+            member->report.failed == member->orders.serial) {
+            place->unreachable |= 1u << place->portal % 32;
+            s->replan = "an exit was out of reach";
+        }
+    }
     if (!s->replan || board->plans_left <= 0)
         return true;
     board->plans_left--;

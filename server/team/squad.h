@@ -8,8 +8,9 @@ enum { MOST_MEMBERS = MOST_HELPERS + 1, MOST_MESSAGES = 16, MOST_SEARCHED = 8 };
 
 typedef struct {
     team_member *member;
-    double told_at;  /* it gets no orders before it has heard the call */
-    uint32_t portal; /* that it covers, or NO_ID */
+    double told_at;       /* it gets no orders before it has heard the call */
+    uint32_t portal;      /* that it covers, or NO_ID */
+    uint32_t unreachable; /* a bit for each portal of the zone, modulo 32, that it found no way to */
 } squad_place;
 
 typedef struct squad {

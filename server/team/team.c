@@ -34,6 +34,7 @@ team_member *team_join(team_board *board, uint32_t id) {
     }
     member->id = id;
     member->board = board;
+    member->own.heard = -INFINITY;
     member->slot = board->members.count - 1;
     member->report.enemy.id = member->orders.enemy.id = NO_ID;
     return member;
