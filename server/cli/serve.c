@@ -9,10 +9,11 @@
 #include "base/options.h"
 #include "base/sys.h"
 #include "cli/commands.h"
+#include "net/pool.h"
 #include "net/record_folder.h"
 #include "net/web.h"
 
-enum { SPARE_FILES = 32, PARENT_CHECK_MS = 500, MOST_TOKEN_BYTES = 1024 };
+enum { SPARE_FILES = 32, OTHER_STACK_BYTES = 64 << 20, PARENT_CHECK_MS = 500, MOST_TOKEN_BYTES = 1024 };
 
 typedef struct {
     server *server;
@@ -67,6 +68,21 @@ static long long fit_connections(long long wanted) {
     return allowed > SPARE_FILES + 2 ? (allowed - SPARE_FILES) / 2 : 1;
 #else
     return wanted;
+#endif
+}
+
+/* The last line of defence, when one input takes more memory than was left: past this, allocations fail and
+ * that match gets an error, where the system would have killed the process. Sanitizers need a vast address
+ * space. */
+static void cap_memory(const server_options *o) {
+#if defined(__linux__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
+    struct rlimit data;
+    rlim_t stacks = (rlim_t)(o->workers + 1 + LIMIT_SLOW_THREADS) * POOL_STACK_BYTES + OTHER_STACK_BYTES;
+    rlim_t ceiling = (rlim_t)o->max_memory_bytes / 8 * 9 + stacks;
+    if (getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur > ceiling)
+        setrlimit(RLIMIT_DATA, &(struct rlimit){ceiling, data.rlim_max});
+#else
+    (void)o;
 #endif
 }
 
@@ -162,6 +178,7 @@ int command_serve(int argc, char **argv) {
                  (!records.path || (folder = record_folder_open(watch.server, &records, &err))) &&
                  (!has_http || (w = web_open(watch.server, &site, &err)));
     if (ready) {
+        cap_memory(server_settings(watch.server));
         watch_signals(&watch);
         log_line(server_log(watch.server), LOG_LEVEL_INFO, "started", 0,
                  "understudy %s on %s with %d workers", UNDERSTUDY_VERSION, server_address(watch.server),

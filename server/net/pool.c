@@ -29,6 +29,8 @@ typedef struct thread {
     uv_thread_t handle;
     uv_sem_t wake;
     work given;
+    work_class counted_as; /* in pool.running; WORK_NONE while idle */
+    uint64_t began_ns;
     struct thread *next_idle;
 } thread;
 
@@ -76,12 +78,15 @@ static work_class startable(const pool *p) {
     return p->queues[WORK_SLOW].first && p->running[WORK_SLOW] < LIMIT_SLOW_THREADS ? WORK_SLOW : WORK_NONE;
 }
 
-static work take_work(pool *p) {
-    work w = {startable(p), NULL};
+/* False if there is nothing for the thread to do. */
+static bool take_work(pool *p, thread *t) {
+    work w = t->given = (work){startable(p), NULL};
     if (w.as == WORK_NONE)
-        return w;
+        return false;
+    t->counted_as = w.as;
+    t->began_ns = uv_hrtime();
     p->running[w.as]++;
-    w.task = p->queues[w.as].first;
+    t->given.task = w.task = p->queues[w.as].first;
     if (w.task) {
         p->queues[w.as].first = w.task->next;
         p->ticks_waiting -= w.as != WORK_SLOW;
@@ -90,7 +95,20 @@ static work take_work(pool *p) {
         if (b)
             b->wanted--;
     }
-    return w;
+    return true;
+}
+
+/* A turn that has outrun its class stops counting as one, and so frees its place for those that wait. */
+static void demote_overdue(pool *p) {
+    uint64_t now = uv_hrtime();
+    for (thread *t = p->threads; t < p->threads + p->thread_count; t++) {
+        work_class was = t->counted_as;
+        if (was >= WORK_SLOW || now - t->began_ns < 2 * POOL_HEAVY_NS)
+            continue;
+        bool slow = now - t->began_ns > POOL_SLOW_NS && p->running[WORK_SLOW] < LIMIT_SLOW_THREADS;
+        p->running[was]--;
+        p->running[t->counted_as = slow ? WORK_SLOW : WORK_HEAVY]++;
+    }
 }
 
 static void work_on(void *context);
@@ -101,7 +119,9 @@ static bool add_thread(pool *p) {
     if (p->thread_count == p->most_threads || uv_sem_init(&t->wake, 0) != 0)
         return false;
     t->pool = p;
-    if (uv_thread_create(&t->handle, work_on, t) != 0) {
+    t->counted_as = WORK_NONE;
+    if (uv_thread_create_ex(&t->handle, &(uv_thread_options_t){UV_THREAD_HAS_STACK_SIZE, POOL_STACK_BYTES},
+                            work_on, t) != 0) {
         uv_sem_destroy(&t->wake);
         return false;
     }
@@ -116,8 +136,7 @@ static void dispatch_and_unlock(pool *p) {
     thread *chosen = NULL;
     while (startable(p) != WORK_NONE && (p->idle || add_thread(p))) {
         thread *t = p->idle;
-        t->given = take_work(p);
-        if (t->given.as == WORK_NONE)
+        if (!take_work(p, t))
             break;
         p->idle = t->next_idle;
         t->next_idle = chosen;
@@ -165,18 +184,20 @@ static void work_on(void *context) {
     thread *self = context;
     pool *p = self->pool;
     for (uv_sem_wait(&self->wake); self->given.as != WORK_NONE; uv_sem_wait(&self->wake)) {
-        for (work w = self->given; w.as != WORK_NONE;) {
+        for (bool busy = true; busy;) {
+            work w = self->given;
             work_class again = WORK_NONE;
             if (w.task)
                 again = w.task->run(w.task, w.as);
             else
                 help(p);
             uv_mutex_lock(&p->lock);
-            p->running[w.as]--;
+            p->running[self->counted_as]--;
+            self->counted_as = WORK_NONE;
             if (again != WORK_NONE)
                 enqueue(p, w.task, again);
-            w = take_work(p);
-            if (w.as == WORK_NONE) {
+            busy = take_work(p, self);
+            if (!busy) {
                 self->next_idle = p->idle;
                 p->idle = self;
                 uv_cond_broadcast(&p->helper_left); /* pool_destroy() may be waiting */
@@ -228,6 +249,15 @@ void pool_submit(pool *p, pool_task *task, work_class as) {
     if (as == WORK_SLOW && p->running[WORK_SLOW] == LIMIT_SLOW_THREADS)
         limit_count(LIMIT_ID_SLOW_THREADS);
     enqueue(p, task, as);
+    if (startable(p) == WORK_NONE)
+        demote_overdue(p);
+    dispatch_and_unlock(p);
+}
+
+void pool_review(pool *p) {
+    uv_mutex_lock(&p->lock);
+    if (p->ticks_waiting)
+        demote_overdue(p);
     dispatch_and_unlock(p);
 }
 

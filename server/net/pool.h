@@ -7,6 +7,10 @@
 
 typedef enum { WORK_LIGHT, WORK_HEAVY, WORK_SLOW, WORK_NONE } work_class;
 
+/* A turn that takes longer than these belongs in that class. */
+enum { POOL_HEAVY_NS = 1000000, POOL_SLOW_NS = 100000000 };
+enum { POOL_STACK_BYTES = 2 << 20 };
+
 typedef struct pool pool;
 typedef struct pool_task pool_task;
 struct pool_task {
@@ -24,6 +28,10 @@ void pool_destroy(pool *p);
 
 /* Any thread. The task is neither waiting nor running. */
 void pool_submit(pool *p, pool_task *task, work_class as);
+
+/* Call it now and then, to start tasks that wait behind a turn which has proved to be slower than its class.
+ */
+void pool_review(pool *p);
 
 /* A `parallel_for`, for use within a turn. Free workers help, and leave between jobs if a task is waiting. */
 void pool_parallel(void *pool_pointer, void (*job)(void *context, uint32_t index), void *context,

@@ -10,8 +10,8 @@
 #include "net/inside.h"
 #include "protocol/frame.h"
 
-/* What makes a turn heavy, and so lets light ones go round it. */
-enum { HEAVY_NS = 1000000, HEAVY_BOTS = 512, HEAVY_BYTES = 64 << 10, SLOW_BYTES = 8 << 20 };
+/* What a turn is expected to cost, before it has been timed. */
+enum { NEW_BOT_NS = 2000, HEAVY_BYTES = 64 << 10, SLOW_BYTES = 8 << 20 };
 enum { KEPT_BYTES = 1 << 20 };
 /* A game that ticks faster is running flat out, and can give way. */
 #define REAL_TICK_RATE 128.0
@@ -35,7 +35,8 @@ struct room {
     match_summary summary;
     connection *first_ready, *last_ready;
     match_task *waiting_tasks, *done_tasks; /* oldest first */
-    bool scheduled, open, heavy, task_had_turn, closing, closed;
+    work_class usual_class;
+    bool scheduled, open, task_had_turn, closing, closed;
     uint64_t busy_ns, busy_ticks; /* since rooms_take_demand() */
 };
 
@@ -122,14 +123,19 @@ static void consume(room *r, const match_input *input, connection *to, work_clas
         if (s->taps[i]->consumed)
             s->taps[i]->consumed(r->tap_states[i], r->match, input, &r->reply);
 
-    if (as != WORK_SLOW)
+    bool routine = after.ticks > before.ticks || as != WORK_SLOW;
+    if (routine)
         r->typical_ns += spent / 8 - r->typical_ns / 8;
+    if (after.bots > before.bots)
+        r->typical_ns += (uint64_t)(after.bots - before.bots) * NEW_BOT_NS;
     uint64_t busy = uv_hrtime() - start + helped;
     uv_mutex_lock(&r->lock);
     r->summary.counts = after;
-    r->heavy = r->typical_ns > HEAVY_NS || after.bots > HEAVY_BOTS;
-    r->busy_ns += as == WORK_SLOW ? 0 : busy;
-    r->busy_ticks += as != WORK_SLOW;
+    r->usual_class = r->typical_ns > POOL_SLOW_NS    ? WORK_SLOW
+                     : r->typical_ns > POOL_HEAVY_NS ? WORK_HEAVY
+                                                     : WORK_LIGHT;
+    r->busy_ns += routine ? busy : 0;
+    r->busy_ticks += routine;
     uv_mutex_unlock(&r->lock);
 }
 
@@ -269,10 +275,6 @@ static work_class serve_closing(room *r, work_class as) {
     return WORK_NONE;
 }
 
-static work_class usual_class(const room *r) {
-    return r->heavy ? WORK_HEAVY : WORK_LIGHT;
-}
-
 static work_class take_turn(pool_task *task, work_class as) {
     room *r = CONTAINER_OF(task, room, task);
     uv_mutex_lock(&r->lock);
@@ -282,7 +284,7 @@ static work_class take_turn(pool_task *task, work_class as) {
     else
         next = r->first_ready ? serve_connection(r, as) : serve_closing(r, as);
     if (next == WORK_NONE && (r->waiting_tasks || r->first_ready || r->closing != r->closed))
-        next = usual_class(r);
+        next = r->usual_class;
     r->scheduled = next != WORK_NONE;
     uv_mutex_unlock(&r->lock);
     return next;
@@ -292,7 +294,7 @@ static work_class take_turn(pool_task *task, work_class as) {
 
 static void schedule_and_unlock(room *r) {
     bool was_scheduled = r->scheduled;
-    work_class as = usual_class(r);
+    work_class as = r->usual_class;
     r->scheduled = true;
     uv_mutex_unlock(&r->lock);
     if (!was_scheduled)

@@ -86,6 +86,7 @@ static void on_sweep(uv_timer_t *timer) {
     server *s = timer->data;
     for (connection *c = s->connections.first; c; c = c->next)
         connection_sweep(c);
+    pool_review(s->pool);
     if (capacity_measure(s) && s->brains)
         brain_folder_rescan(s->brains); /* mounted folders and linked files send no events */
 }
