@@ -53,10 +53,10 @@ static void *on_opened(void *context, const match_summary *which, const match *m
 }
 
 static void on_closed(void *state, const match *m) {
-    (void)m;
     watched_match *it = state;
     if (!it)
         return;
+    run_leave_match(it->runner->run, m);
     free(it->recording);
     buffer_free(&it->replacement);
     free(it);

@@ -96,6 +96,13 @@ shared_level *level_store_acquire(level_store *store, const json_t *value, axes 
     return shared;
 }
 
+shared_level *level_store_retain(level_store *store, shared_level *shared) {
+    mutex_lock(store->lock);
+    shared->users++;
+    mutex_unlock(store->lock);
+    return shared;
+}
+
 void level_store_release(level_store *store, shared_level *shared) {
     if (!shared)
         return;

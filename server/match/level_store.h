@@ -15,6 +15,8 @@ void level_store_destroy(level_store *store);
 /* Reads the wire's `level` value. Pair it with level_store_release(). */
 shared_level *level_store_acquire(level_store *store, const json_t *value, axes a, buffer *warnings,
                                   fault *err);
+/* One more use of a level that is in use. */
+shared_level *level_store_retain(level_store *store, shared_level *shared);
 void level_store_release(level_store *store, shared_level *shared);
 
 const level *shared_level_data(const shared_level *shared);

@@ -37,12 +37,15 @@ static visit *current_visit(playtest_run *run, const match *m, uint32_t number, 
         if (it->seat == s)
             return it->visit;
         it->match = NULL;
+        visit_end(it->visit);
     }
     if (!s || run->visits.count == MOST_VISITS)
         return NULL;
-    run_visit fresh = {m, s, number, visit_create(s), recording ? strdup(recording) : NULL};
+    run_visit fresh = {m, s, number, visit_create(m, s), recording ? strdup(recording) : NULL};
     if (fresh.visit && array_push(&run->visits, fresh))
         return fresh.visit;
+    if (fresh.visit)
+        visit_end(fresh.visit);
     visit_destroy(fresh.visit);
     free(fresh.recording);
     run->out_of_memory = true;
@@ -120,6 +123,16 @@ void run_watch(playtest_run *run, const match *m, const match_input *input, cons
     mutex_unlock(run->lock);
 }
 
+void run_leave_match(playtest_run *run, const match *m) {
+    mutex_lock(run->lock);
+    for (run_visit *it = run->visits.items; it && it < run->visits.items + run->visits.count; it++)
+        if (it->match == m) {
+            it->match = NULL;
+            visit_end(it->visit);
+        }
+    mutex_unlock(run->lock);
+}
+
 run_progress run_read_progress(playtest_run *run) {
     mutex_lock(run->lock);
     run_progress progress = run->progress;
@@ -175,7 +188,7 @@ void run_finish(playtest_run *run) {
     visit *last_played = NULL;
     for (uint32_t i = 0; i < run->visits.count; i++) {
         visit *v = run->visits.items[i].visit;
-        visit_judge(v);
+
         last_played = v->played ? v : last_played;
     }
     judge_outcome(run, last_played);

@@ -55,7 +55,9 @@ void run_deinit(playtest_run *run);
 /* On a match's thread, after it has consumed an input. `recording` (may be NULL) is the match's. */
 void run_watch(playtest_run *run, const match *m, const match_input *input, const buffer *reply,
                const char *recording);
+/* Before each match is destroyed. */
+void run_leave_match(playtest_run *run, const match *m);
 run_progress run_read_progress(playtest_run *run);
 
-/* Once its matches have ended: judges the visits and the outcome. */
+/* Once its matches have ended: judges the outcome. */
 void run_finish(playtest_run *run);

@@ -140,6 +140,22 @@ static void size_heat(visit *v, const bot *b) {
     v->played = true;
 }
 
+/* The smallest body gets to the most places, so it is the one to judge the level by. Its shape changes as its
+ * jumps are measured. */
+static void follow_shape(visit *v, const bot *b) {
+    bool is_smaller = !v->space || b->body.spec.shape.radius < v->shape.radius;
+    if (b->body.space == v->space || b->body.reshaped || !(is_smaller || b->body.id == v->smallest_bot))
+        return;
+    fault ignored;
+    const nav_space *space = shared_level_space(v->shared, &b->body.spec.shape, &ignored);
+    v->out_of_memory |= !space; /* the bot is using it, so nothing else can go wrong */
+    if (v->space)
+        shared_level_release_space(v->shared, v->space);
+    v->space = space;
+    v->shape = b->body.spec.shape;
+    v->smallest_bot = b->body.id;
+}
+
 static void note_start(visit *v, vec3 pos) {
     for (uint32_t i = 0; i < v->starts.count; i++)
         if (v3_distance(v->starts.items[i], pos) < 2 * v->shape.radius)
@@ -161,9 +177,7 @@ static void watch_bot(visit *v, const bot *b, const scene *now) {
     }
     if (!v->played)
         size_heat(v, b);
-    /* The smallest body gets to the most places, so it is the one to judge the level by. */
-    if (!v->shape.radius || b->body.spec.shape.radius <= v->shape.radius)
-        v->shape = b->body.spec.shape;
+    follow_shape(v, b);
     if (!it->ever_present)
         it->first_time = now->time;
     if (!it->alive || b->body.jumped)
@@ -308,7 +322,7 @@ void visit_watch_tick(visit *v, const match *m, const seat *s) {
     hear_game(v, s);
 }
 
-visit *visit_create(const seat *s) {
+visit *visit_create(const match *m, const seat *s) {
     visit *v = calloc(1, sizeof *v);
     if (!v)
         return NULL;
@@ -317,10 +331,23 @@ visit *visit_create(const seat *s) {
     v->level = level_to_wire(l, v->axes);
     v->world = json_deep_copy(s->world);
     add_level_landmarks(v, l);
-    if (v->level && v->world)
-        return v;
-    visit_destroy(v);
-    return NULL;
+    if (!v->level || !v->world) {
+        visit_destroy(v);
+        return NULL;
+    }
+    v->store = m->env.levels;
+    v->shared = level_store_retain(v->store, s->level);
+    return v;
+}
+
+void visit_end(visit *v) {
+    if (v->space) {
+        visit_judge(v);
+        shared_level_release_space(v->shared, v->space);
+    }
+    level_store_release(v->store, v->shared);
+    v->space = NULL;
+    v->shared = NULL;
 }
 
 void visit_destroy(visit *v) {

@@ -1,5 +1,5 @@
-/* One connection's stay in one level, from its `world` to the next, as a playtest saw it. It holds nothing of
- * the match's, so it can be judged after the match has gone. */
+/* One connection's stay in one level, from its `world` to the next, as a playtest saw it. Once it has ended
+ * it holds nothing of the match's. */
 #pragma once
 #include "match/state.h"
 #include "report/findings.h"
@@ -41,9 +41,14 @@ typedef struct {
 typedef struct {
     json_t *level, *world; /* the wire's values, the second without the first */
     axes axes;
+    /* Until it ends. `space` is the level as prepared for `shape`. */
+    level_store *store;
+    shared_level *shared;
+    const nav_space *space;
     bool played; /* a bot has appeared, so `shape` and the sizes of `heat` are set */
     bool side_view;
     nav_body shape;
+    uint32_t smallest_bot;
     int64_t last_tick;
     uint32_t step; /* the scene's, when it was last watched */
     double seconds;
@@ -65,12 +70,12 @@ typedef struct {
 } visit;
 
 /* NULL when memory runs out. */
-visit *visit_create(const seat *s);
-void visit_destroy(visit *v);
+visit *visit_create(const match *m, const seat *s);
+void visit_destroy(visit *v); /* after visit_end() */
 /* Call after each tick that the seat runs. */
 void visit_watch_tick(visit *v, const match *m, const seat *s);
-/* Works out what could have been reached, once the visit is over. Prepares the level again. */
-void visit_judge(visit *v);
+/* Works out what could have been reached, and lets go of the level. The seat may have gone by then. */
+void visit_end(visit *v);
 
 /* The distance within which two places count as one. */
 static inline float visit_near(const visit *v) {
@@ -80,6 +85,7 @@ static inline float visit_near(const visit *v) {
 bool visit_walked_near(const heat_map *heat, vec3 pos, int cells);
 
 /* For the files of report/ that watch. */
+void visit_judge(visit *v);
 void visit_note(visit *v, const sighting *it);
 void visit_watch_body(visit *v, tracked_bot *it, const bot *b, const scene *now);
 void visit_lose_body(visit *v, tracked_bot *it);

@@ -1,5 +1,4 @@
-/* Tells what bots did not reach from what they could not: it prepares the level again, and plans routes from
- * where the bots began. */
+/* Tells what bots did not reach from what they could not: it plans routes from where the bots began. */
 #include "report/visit.h"
 
 enum { FLOOR_SAMPLES = 2000, MOST_LOCKED_DOORS = 128, MOST_SEARCHES = 4096, SEARCH_STEPS = 20000000 };
@@ -145,23 +144,15 @@ static void sample_floor(const judge *j) {
 }
 
 void visit_judge(visit *v) {
-    if (!v->starts.count)
+    judge j = {v, v->space, v->starts.count ? nav_search_create(v->space) : NULL};
+    v->out_of_memory |= !j.search;
+    if (!j.search)
         return;
-    fault err;
-    level *l = level_from_wire(v->level, v->axes, NULL, NULL, &err);
-    nav_space *space = l ? nav_prepare(l, &v->shape, &err) : NULL;
-    judge j = {v, space, space ? nav_search_create(space) : NULL};
-    v->out_of_memory |= !j.search; /* it was prepared once already, so nothing else can go wrong */
-    if (j.search) {
-        for (uint32_t i = 0; i < v->landmarks.count; i++)
-            judge_reach(&j, &v->landmarks.items[i]);
-        judge_locks(&j);
-        sample_floor(&j);
-        nav_search_destroy(j.search);
-    }
+    for (uint32_t i = 0; i < v->landmarks.count; i++)
+        judge_reach(&j, &v->landmarks.items[i]);
+    judge_locks(&j);
+    sample_floor(&j);
+    nav_search_destroy(j.search);
     array_free(&j.route);
     overlay_free(&j.doors);
-    if (space)
-        nav_destroy(space);
-    level_destroy(l);
 }
