@@ -193,7 +193,9 @@ TEST(an_enemy_that_dithers_in_a_doorway_does_not_shuffle_the_posts) {
     }
     for (int i = 1; i < 4; i++)
         ck_assert_int_le(game.logs[i].orders, 2);
-    breakout_intruder(&game)->pos = v2(22.5f, 11);
+    breakout_deinit(&game);
+
+    begin(options);
     breakout_play(&game, 2.5);
     vec2 post = game.logs[1].post;
     breakout_intruder(&game)->pos = v2(29.5f, 11);
