@@ -30,7 +30,7 @@ enum { FIRE = 1, TICKS_BETWEEN_LOOKS = 12 };
 
 /* ---- Setting up ---- */
 
-static bool choose_fault(sandbox *s, bool generated, fault *err) {
+static bool choose_fault(sandbox *s, fault *err) {
     dungeon *d = s->state;
     const char *name = s->options.fault ? s->options.fault : "none";
     int index = name_index(name, dungeon_fault_names, PLANT_COUNT);
@@ -38,15 +38,14 @@ static bool choose_fault(sandbox *s, bool generated, fault *err) {
         return fail(err, "bad_option", "no fault \"%s\"; %s", name,
                     name_hint(name, dungeon_fault_names, PLANT_COUNT).text);
     d->planted = (dungeon_fault)index;
-    return generated || !index ||
-           fail(err, "bad_option", "a fault can be planted only in a generated dungeon");
+    return true;
 }
 
 static bool make_level(sandbox *s, fault *err) {
     dungeon *d = s->state;
     const sandbox_options *o = &s->options;
     bool generated = !o->level && !o->rows && !o->three_d && !o->z_up;
-    if (!choose_fault(s, generated, err))
+    if (!choose_fault(s, err))
         return false;
     if (!generated)
         return sandbox_load_level(s, NULL, err);

@@ -19,6 +19,16 @@ static bool choose_mode(sandbox *s, fault *err) {
                                 name_hint(wanted, modes, count).text);
 }
 
+static bool suit_options(const sandbox *s, fault *err) {
+    const sandbox_options *o = &s->options;
+    if ((o->three_d || o->z_up) && !s->game->has_3d)
+        return fail(err, "bad_option", "%s is flat; turf and dungeon can be played in 3D", s->game->name);
+    bool generated =
+        strcmp(s->game->name, "dungeon") == 0 && !o->level && !o->rows && !o->three_d && !o->z_up;
+    return generated || !(o->fault || o->chain) ||
+           fail(err, "bad_option", "--fault and --chain work only in a generated dungeon");
+}
+
 static bool set_up(sandbox *s, fault *err) {
     sandbox_options *o = &s->options;
     o->bots = o->bots ? o->bots : s->game->bots;
@@ -39,7 +49,7 @@ static bool set_up(sandbox *s, fault *err) {
     if (!s->state || !s->delayed.items || !s->scores || !s->client)
         return fail_memory(err);
     s->result->bots.count = s->result->bots.capacity = s->bot_count;
-    if (!choose_mode(s, err) || !s->game->start(s, err))
+    if (!choose_mode(s, err) || !suit_options(s, err) || !s->game->start(s, err))
         return false;
     return understudy_wait(s->client) || fail(err, "client", "%s", understudy_last_error(s->client)->message);
 }
