@@ -4,9 +4,10 @@
 #include "base/names.h"
 #include "sandbox/game.h"
 
-extern const sandbox_game arena_game, space_game, turf_game, dungeon_game;
+extern const sandbox_game arena_game, space_game, turf_game, dungeon_game, heist_game;
 
-const sandbox_game *const sandbox_games[] = {&arena_game, &space_game, &turf_game, &dungeon_game, NULL};
+const sandbox_game *const sandbox_games[] = {&arena_game,   &space_game, &turf_game,
+                                             &dungeon_game, &heist_game, NULL};
 
 const sandbox_game *sandbox_find_game(const char *name, fault *err) {
     const char *known[COUNT_OF(sandbox_games)];
