@@ -80,9 +80,7 @@ const behaviour_type fire_behaviour = {
 enum { PRESS_ACTION, PRESS_EVERY, PRESS_CHANCE, PRESS_FOR, PRESS_COOLDOWN };
 enum { BEAT_FRESH, BEAT_WAITING, BEAT_SPENT };
 
-/* With `every`, true once a period, which keeps running while the `if` is false. Without, true once on
- * entering the state and again each time that the `if` comes true. */
-static bool is_due(thought *t, const behaviour *b, setting every) {
+bool behaviour_is_due(thought *t, const behaviour *b, setting every) {
     behaviour_slot *slot = thought_slot(t, b);
     bool allowed = thought_holds(t, b->condition);
     if (every.index == UNSET) {
@@ -105,7 +103,7 @@ static behaviour_result press(thought *t, const behaviour *b) {
     /* Without `every`, a cooldown also makes it press again for as long as the `if` holds. */
     if (cooldown > 0 && slot->phase == BEAT_SPENT && t->now >= slot->ready)
         slot->phase = BEAT_WAITING;
-    if (is_due(t, b, b->set[PRESS_EVERY]) && t->now >= slot->ready) {
+    if (behaviour_is_due(t, b, b->set[PRESS_EVERY]) && t->now >= slot->ready) {
         slot->count = rng_unit(&t->mind->random) < thought_number(t, b->set[PRESS_CHANCE]);
         slot->ready = slot->count || b->set[PRESS_EVERY].index == UNSET ? t->now + held + cooldown : t->now;
         t->want->tap |= slot->count && held == 0 ? buttons : 0;
@@ -114,12 +112,6 @@ static behaviour_result press(thought *t, const behaviour *b) {
         t->want->hold |= buttons;
     return BEHAVIOUR_BUSY;
 }
-
-#define EVERY_KEY \
-    { \
-        "every", TAKES_NUMBER, NULL, \
-            "Seconds between times. If absent, once on entering the state and whenever its `if` comes true." \
-    }
 
 const behaviour_type press_behaviour = {
     {{"press", TAKES_ACTION, NEEDED, "Taps a button."},
@@ -154,7 +146,7 @@ static void send(thought *t, const behaviour *b, const thing *about) {
 
 static behaviour_result say(thought *t, const behaviour *b) {
     uint32_t about = b->set[SAY_ABOUT].index;
-    if (!is_due(t, b, b->set[SAY_EVERY]))
+    if (!behaviour_is_due(t, b, b->set[SAY_EVERY]))
         return BEHAVIOUR_BUSY;
     thing scratch;
     const thing *it;
@@ -179,7 +171,7 @@ enum { CHANGE_METER, CHANGE_AMOUNT, CHANGE_EVERY };
 
 static behaviour_result change_meter(thought *t, const behaviour *b, float kept) {
     float *value = &t->mind->kit.meters[b->set[CHANGE_METER].index];
-    if (is_due(t, b, b->set[CHANGE_EVERY]))
+    if (behaviour_is_due(t, b, b->set[CHANGE_EVERY]))
         *value = clampf(kept * *value + thought_number(t, b->set[CHANGE_AMOUNT]), 0, 1);
     return BEHAVIOUR_BUSY;
 }
@@ -207,7 +199,8 @@ const behaviour_type add_behaviour = {
 enum { MARK_QUERY, MARK_AT, MARK_EVERY };
 
 static behaviour_result mark(thought *t, const behaviour *b) {
-    const thing *at = is_due(t, b, b->set[MARK_EVERY]) ? query_find(t, b->set[MARK_AT].index) : NULL;
+    const thing *at =
+        behaviour_is_due(t, b, b->set[MARK_EVERY]) ? query_find(t, b->set[MARK_AT].index) : NULL;
     query_pick *pick = &t->mind->kit.picks[b->set[MARK_QUERY].index];
     if (at) {
         *pick = (query_pick){NO_THING, at->pos, pick->serial + 1, t->now};
@@ -224,7 +217,7 @@ const behaviour_type mark_behaviour = {
     .keeps_time = true};
 
 static behaviour_result forget(thought *t, const behaviour *b) {
-    if (is_due(t, b, b->set[1]))
+    if (behaviour_is_due(t, b, b->set[1]))
         senses_forget(t, b->set[0].index);
     return BEHAVIOUR_BUSY;
 }

@@ -3,44 +3,23 @@
 #include "brain/behaviours.h"
 
 #include "base/trig.h"
+#include "brain/explore.h"
 #include "team/parts.h"
 
 const behaviour_type *const behaviour_types[] = {
-    &stand_behaviour,
-    &go_to_behaviour,
-    &wander_behaviour,
-    &patrol_behaviour,
-    &follow_behaviour,
-    &search_behaviour,
-    &fetch_behaviour,
-    &deliver_behaviour,
-    &chase_behaviour,
-    &keep_range_behaviour,
-    &strafe_behaviour,
-    &flee_behaviour,
-    &take_cover_behaviour,
-    &dodge_behaviour,
-    &turn_toward_behaviour,
-    &turn_away_behaviour,
-    &cruise_behaviour,
-    &look_at_behaviour,
-    &look_around_behaviour,
-    &aim_behaviour,
-    &fire_behaviour,
-    &press_behaviour,
-    &hold_behaviour,
-    &say_behaviour,
-    &set_behaviour,
-    &add_behaviour,
-    &mark_behaviour,
-    &forget_behaviour,
-    &test_walls_behaviour,
-    &call_help_behaviour,
-    &answer_calls_behaviour,
-    &cover_exit_behaviour,
-    &search_zones_behaviour,
-    &claim_behaviour,
-    NULL,
+    &stand_behaviour,        &go_to_behaviour,        &wander_behaviour,
+    &patrol_behaviour,       &follow_behaviour,       &search_behaviour,
+    &fetch_behaviour,        &deliver_behaviour,      &chase_behaviour,
+    &keep_range_behaviour,   &strafe_behaviour,       &flee_behaviour,
+    &take_cover_behaviour,   &dodge_behaviour,        &turn_toward_behaviour,
+    &turn_away_behaviour,    &cruise_behaviour,       &look_at_behaviour,
+    &look_around_behaviour,  &aim_behaviour,          &fire_behaviour,
+    &press_behaviour,        &hold_behaviour,         &say_behaviour,
+    &set_behaviour,          &add_behaviour,          &mark_behaviour,
+    &forget_behaviour,       &visit_behaviour,        &open_doors_behaviour,
+    &work_behaviour,         &doubt_behaviour,        &test_walls_behaviour,
+    &call_help_behaviour,    &answer_calls_behaviour, &cover_exit_behaviour,
+    &search_zones_behaviour, &claim_behaviour,        NULL,
 };
 
 static void run_list(thought *t, setting list, bool may_end_state) {

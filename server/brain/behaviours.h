@@ -18,4 +18,14 @@ extern const behaviour_type test_walls_behaviour;
 extern const measure wall_test_measures[];
 
 /* Walks up to a thing and presses the action. DONE once it has had time to take effect. */
-behaviour_result errand_touch(thought *t, const behaviour *b, const thing *it, setting action, setting pace);
+behaviour_result errand_touch(thought *t, const behaviour *b, const thing *it, setting action, setting pace,
+                              float seconds_between_presses);
+
+/* With `every`, true once a period, which keeps running while the `if` is false. Without, true once on
+ * entering the state and again each time that the `if` comes true. For a behaviour that `keeps_time`. */
+bool behaviour_is_due(thought *t, const behaviour *b, setting every);
+#define EVERY_KEY \
+    { \
+        "every", TAKES_NUMBER, NULL, \
+            "Seconds between times. If absent, once on entering the state and whenever its `if` comes true." \
+    }

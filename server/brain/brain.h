@@ -155,7 +155,14 @@ typedef enum {
 
 enum { USES_LEGS = 1, USES_EYES = 2 };
 /* What a brain's parts ask of the mind that runs them. */
-enum { NEEDS_ZONES = 1, NEEDS_DOORS = 2, NEEDS_POINTS = 4, NEEDS_TEAM = 8, NEEDS_EARS = 16 };
+enum {
+    NEEDS_ZONES = 1,
+    NEEDS_DOORS = 2,
+    NEEDS_POINTS = 4,
+    NEEDS_TEAM = 8,
+    NEEDS_EARS = 16,
+    NEEDS_MILESTONES = 32
+};
 
 typedef struct {
     /* The first key is the behaviour's name and its argument, and the rest are its options. */
@@ -299,7 +306,7 @@ typedef struct brain {
     ARRAY(uint32_t) kinds, stats;   /* the vocabulary's numbers, by slot */
     uint8_t kind_slot[LIMIT_KINDS]; /* 1 + the slot, or 0 */
     uint32_t sought, sought_aside;  /* slots: free things and enemies; held things and allies */
-    uint32_t flying_stat;           /* the vocabulary's number, or UNSET */
+    uint32_t flying_stat, lock_stat, locked_stat, on_stat; /* the vocabulary's numbers, where needed */
     uint32_t thing_size;
     node_pool pool;
 } brain;

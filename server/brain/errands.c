@@ -6,6 +6,14 @@
 #define PRESS_SECONDS 0.4f
 #define NUDGE_RADII 4.f /* an order that moves by less keeps its trip */
 
+#define NEAR_ENOUGH_RADII 7.f
+
+static behaviour_result give_up_on(thought *t, const thing *it) {
+    thought_note(t, it, THING_BLOCKED);
+    queries_forget(t);
+    return BEHAVIOUR_FAILED;
+}
+
 static behaviour_result stand(thought *t, const behaviour *b) {
     (void)t, (void)b;
     return BEHAVIOUR_BUSY;
@@ -59,11 +67,16 @@ static behaviour_result go_to(thought *t, const behaviour *b) {
     const thing *it = query_find(t, goal);
     if (!it)
         return BEHAVIOUR_IDLE;
-    plan.within = maxf(plan.within, it->flags & THING_PLACE ? 0 : it->radius + t->radius);
-    plan.within += it->kind == KIND_PLAYER && !(it->flags & THING_PLACE) ? t->radius / 2 : 0;
+    bool solid = it->kind == KIND_PLAYER && !(it->flags & THING_PLACE);
+    plan.within = maxf(plan.within, solid ? it->radius + 1.5f * t->radius : 0);
     behaviour_result result = legs_approach(t, b, it, plan);
-    if (result == BEHAVIOUR_DONE)
-        thought_note(t, it, THING_VISITED);
+    if (result != BEHAVIOUR_DONE || it->flags & THING_PLACE)
+        return result;
+    /* The trip ends at the nearest place where the body fits, which may be no use. */
+    if (v3_distance(thought_position(t, it), t->self.pos) >
+        plan.within + it->radius + NEAR_ENOUGH_RADII * t->radius)
+        return give_up_on(t, it);
+    thought_note(t, it, THING_VISITED);
     return result;
 }
 
@@ -77,7 +90,7 @@ const behaviour_type go_to_behaviour = {
     USES_LEGS,
     .finishes = true};
 
-enum { ROUND_PLACES, ROUND_PAUSE, ROUND_PACE, ROUND_DIRECTNESS };
+enum { ROUND_PLACES, ROUND_PAUSE, ROUND_PACE, ROUND_DIRECTNESS, ROUND_HURRY };
 enum { ROUND_FRESH, ROUND_WALKING, ROUND_PAUSING };
 
 /* One leg of a wander or a patrol. True when it is over. */
@@ -86,10 +99,15 @@ static bool walk_leg(thought *t, const behaviour *b, const thing *it) {
     behaviour_slot *slot = thought_slot(t, b);
     trip_plan plan = {0, 1.5f * t->radius, thought_number(t, b->set[ROUND_PACE]),
                       thought_number(t, b->set[ROUND_DIRECTNESS]), pause == 0};
+    if (b->set[ROUND_HURRY].index != UNSET)
+        plan.pace = lerpf(plan.pace, 1, t->mind->kit.meters[b->set[ROUND_HURRY].index]);
     behaviour_result result = legs_approach(t, b, it, plan);
     slot->phase = ROUND_WALKING;
     if (result == BEHAVIOUR_BUSY)
         return false;
+    thing *reached = result == BEHAVIOUR_DONE ? thought_memory(t, it) : NULL;
+    if (reached && reached->flags & THING_LANDMARK)
+        reached->time = t->now;
     legs_release(t);
     slot->phase = pause > 0 || result == BEHAVIOUR_FAILED ? ROUND_PAUSING : ROUND_WALKING;
     slot->due =
@@ -123,6 +141,8 @@ static behaviour_result wander(thought *t, const behaviour *b) {
     return BEHAVIOUR_BUSY;
 }
 
+#define HURRY_KEY \
+    { "hurry", TAKES_METER, NULL, "A meter that raises the pace to full as it fills." }
 #define PAUSE_KEY(preset) \
     { "pause", TAKES_NUMBER, preset, "About how many seconds to stand and look around at each place." }
 
@@ -130,7 +150,8 @@ const behaviour_type wander_behaviour = {
     {{"wander", TAKES_QUERY, "place", "Walks to one place after another."},
      PAUSE_KEY("0"),
      PACE_KEY("1"),
-     DIRECTNESS_KEY},
+     DIRECTNESS_KEY,
+     HURRY_KEY},
     wander,
     USES_LEGS};
 
@@ -154,7 +175,8 @@ const behaviour_type patrol_behaviour = {
       "Goes round a list of places, or all of a query's candidates, in order."},
      PAUSE_KEY("1"),
      PACE_KEY("0.6"),
-     {"directness", TAKES_NUMBER, "1", "From 0, a rambling route, to 1, the shortest.", 0, 1}},
+     {"directness", TAKES_NUMBER, "1", "From 0, a rambling route, to 1, the shortest.", 0, 1},
+     HURRY_KEY},
     patrol,
     USES_LEGS};
 
@@ -227,7 +249,8 @@ const behaviour_type search_behaviour = {
 
 enum { TOUCH_FRESH, TOUCH_GOING, TOUCH_PRESSING };
 
-behaviour_result errand_touch(thought *t, const behaviour *b, const thing *it, setting action, setting pace) {
+behaviour_result errand_touch(thought *t, const behaviour *b, const thing *it, setting action, setting pace,
+                              float seconds_between_presses) {
     behaviour_slot *slot = thought_slot(t, b);
     if (t->mind->legs_key != thing_key(it))
         slot->phase = TOUCH_FRESH;
@@ -250,15 +273,9 @@ behaviour_result errand_touch(thought *t, const behaviour *b, const thing *it, s
     }
     if (t->now >= slot->ready) {
         t->want->tap |= t->mind->kit.buttons[action.index];
-        slot->ready = t->now + PRESS_SECONDS + t->body->response.lag;
+        slot->ready = t->now + seconds_between_presses + t->body->response.lag;
     }
     return t->now < slot->due ? BEHAVIOUR_BUSY : BEHAVIOUR_DONE;
-}
-
-static behaviour_result give_up_on(thought *t, const thing *it) {
-    thought_note(t, it, THING_BLOCKED);
-    queries_forget(t);
-    return BEHAVIOUR_FAILED;
 }
 
 enum { FETCH_THING, FETCH_ACTION, FETCH_PACE };
@@ -271,7 +288,7 @@ static behaviour_result fetch(thought *t, const behaviour *b) {
     const thing *it = query_find(t, b->set[FETCH_THING].index);
     if (!it)
         return BEHAVIOUR_IDLE;
-    behaviour_result result = errand_touch(t, b, it, b->set[FETCH_ACTION], b->set[FETCH_PACE]);
+    behaviour_result result = errand_touch(t, b, it, b->set[FETCH_ACTION], b->set[FETCH_PACE], PRESS_SECONDS);
     return result == BEHAVIOUR_DONE ? give_up_on(t, it) : result;
 }
 
@@ -292,7 +309,8 @@ static behaviour_result deliver(thought *t, const behaviour *b) {
     const thing *to = query_find(t, b->set[DELIVER_TO].index);
     if (!to)
         return BEHAVIOUR_IDLE;
-    behaviour_result result = errand_touch(t, b, to, b->set[DELIVER_ACTION], b->set[DELIVER_PACE]);
+    behaviour_result result =
+        errand_touch(t, b, to, b->set[DELIVER_ACTION], b->set[DELIVER_PACE], PRESS_SECONDS);
     return result == BEHAVIOUR_DONE ? give_up_on(t, to) : result;
 }
 

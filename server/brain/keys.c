@@ -96,7 +96,7 @@ const brain_key query_keys[] = {
 };
 
 const brain_key meter_keys[] = {
-    [METER_START] = {"start", TAKES_NUMBER, "0", "Its value when the bot appears.", 0, 1},
+    [METER_START] = {"start", TAKES_NUMBER, "0", "Its value at spawn.", 0, 1},
     [METER_RATE] =
         {"rate", TAKES_WEIGHTS, NULL,
          "Its change in a second: a number, or a map from conditions to the numbers that they add.", -1e6f,

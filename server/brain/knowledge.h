@@ -14,8 +14,8 @@ enum {
     THING_DEAD = 1 << 6,
     THING_PLACE = 1 << 7, /* only a position: it has no kind and no stats */
     THING_LANDMARK =
-        1 << 8, /* from the level; `id` is its place in level.objects, or beyond for a made one */
-    THING_POCKETED = 1 << 9,   /* it vanished at the bot's touch, and the bot supposes that it has it */
+        1 << 9, /* from the level; `id` is its place in level.objects, or beyond for a made one */
+    THING_POCKETED = 1 << 8,   /* it vanished at the bot's touch, and the bot supposes that it has it */
     THING_FORGOTTEN = 1 << 10, /* dropped at the next think */
     THING_DOUBTED = 1 << 11,   /* the senses have found it gone, and word is on its way */
     /* The bot's own notes, which a new sighting leaves alone. */
@@ -24,7 +24,10 @@ enum {
     THING_TRIED = 1 << 14,   /* a door that would not open */
     THING_CLAIMED = 1 << 15, /* by a teammate */
     THING_BARRED = 1 << 16,  /* a door that it believes it cannot pass */
-    THING_NOTES = THING_VISITED | THING_BLOCKED | THING_TRIED | THING_CLAIMED | THING_BARRED,
+    THING_TOLD = 1 << 17,    /* the bot has already acted on its being visited, barred or on */
+    THING_HOPEFUL =
+        1 << 18, /* a locked door that may have opened since it was seen; a new sighting ends this */
+    THING_NOTES = THING_TOLD | THING_VISITED | THING_BLOCKED | THING_TRIED | THING_CLAIMED | THING_BARRED,
 };
 
 /* A stored thing has room only for its brain's stats, so copy one with thing_copy(). */
@@ -56,7 +59,7 @@ thing *thing_insert(thing_list *list, uint32_t at);
 
 #define NO_THING UINT64_MAX
 static inline uint64_t thing_key(const thing *it) {
-    return (uint64_t)(it->flags & (THING_LANDMARK | THING_PLACE)) << 32 | it->id;
+    return (uint64_t)(it->flags & (THING_LANDMARK | THING_POCKETED | THING_PLACE)) << 32 | it->id;
 }
 static inline void thing_set_place(thing *it, uint32_t id, vec3 pos, double time) {
     it->id = id;
@@ -74,7 +77,7 @@ static inline uint32_t brain_kind_bit(const brain *b, uint32_t kind) {
 /* NaN if the thing lacks the stat, or the brain does not use it. `stat` is the vocabulary's number. */
 float thing_stat(const brain *b, const thing *it, uint32_t stat);
 
-/* Memories are kept in order of key. */
+/* Memories are kept in order of key, which puts the landmarks last. */
 thing *memory_find(const thing_list *memories, uint64_t key);
 /* The thing with that key, added if it is new. NULL when memory runs out. */
 thing *memory_add(thing_list *memories, uint32_t id, uint32_t key_flags);

@@ -1,6 +1,7 @@
 /* The words of conditions. Distances come out in body radii, and speeds in shares of the bot's own. */
 #include "base/trig.h"
 #include "brain/behaviours.h"
+#include "brain/explore.h"
 #include "brain/senses.h"
 #include "team/parts.h"
 
@@ -140,7 +141,7 @@ static const measure general_measures[] = {
     {"angle", true, TAKES_NOTHING, angle, "Degrees off the way that the bot faces."},
     {"speed", true, TAKES_NOTHING, speed, "As a share of the bot's full speed."},
     {"closing", true, TAKES_NOTHING, closing, "The part of that which is toward the bot."},
-    {"room", true, TAKES_NOTHING, room, "Its distance from the nearest wall, roughly."},
+    {"space", true, TAKES_NOTHING, room, "Its distance from the nearest wall, roughly."},
     {"seen", true, TAKES_NOTHING, is_seen, "It is in sight."},
     {"age", true, TAKES_NOTHING, age, "Seconds since it was last sensed."},
     {"enemy", true, TAKES_NOTHING, is_enemy, "A player that is no ally, or anything of another team."},
@@ -155,4 +156,5 @@ static const measure general_measures[] = {
     {0},
 };
 
-const measure *const measure_tables[] = {general_measures, wall_test_measures, team_measures, NULL};
+const measure *const measure_tables[] = {general_measures, explore_measures, wall_test_measures,
+                                         team_measures, NULL};

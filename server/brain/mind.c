@@ -2,6 +2,7 @@
 #include <string.h>
 
 #include "base/trig.h"
+#include "brain/explore.h"
 #include "brain/senses.h"
 #include "brain/shelf.h"
 #include "nav/zones.h"
@@ -45,6 +46,9 @@ static void start_afresh(const brain *b, mind_kit *kit) {
         kit->timers[i] = NEVER;
     for (uint32_t i = 0; i < b->states.count; i++)
         kit->rested[i] = NEVER;
+}
+
+static void start_meters(const brain *b, mind_kit *kit) {
     for (uint32_t i = 0; i < b->meters.count; i++) {
         setting start = b->meters.items[i].set[METER_START];
         kit->meters[i] = start.factor * kit->values[start.index];
@@ -110,6 +114,7 @@ static void carry_over(mind *m, const brain *b, mind_kit *kit) {
 void mind_refit_apply(mind_refit *refit) {
     mind *m = refit->mind;
     start_afresh(refit->brain, &refit->kit);
+    start_meters(refit->brain, &refit->kit);
     if (m->kit.values)
         carry_over(m, refit->brain, &refit->kit);
     mind_refit old = {.kit = m->kit, .places = m->places, .memories = m->memories};
@@ -167,6 +172,7 @@ void mind_destroy(mind *m) {
     team_leave(m->member);
     senses_deinit(m);
     ranging_destroy(m->ranging);
+    explore_destroy(m->exploring);
     free(m->wall_test);
     free(m->kit.values);
     array_free(&m->places);
@@ -259,6 +265,8 @@ void mind_think(mind *m, const mind_tick *tick, intent *want) {
     senses_update(&t, tick);
     if (m->member)
         team_think(&t, tick->scene->entities.team[tick->row]);
+    if (t.brain->needs & (NEEDS_DOORS | NEEDS_POINTS | NEEDS_MILESTONES))
+        explore_update(&t);
     run_meters(&t);
     states_step(&t, tick->appeared);
     if (t.brain->meters.count)

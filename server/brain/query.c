@@ -93,6 +93,8 @@ static const thing *next_candidate(thought *t, const query *q, uint32_t *cursor,
             return scratch;
     while (!q->source && *cursor < memories->count) {
         const thing *it = thing_at(memories, (*cursor)++);
+        if (it->flags & THING_LANDMARK && !(t->mind->landmark_kinds & q->set[QUERY_FIND].index))
+            break;
         if (brain_kind_bit(t->brain, it->kind) & q->set[QUERY_FIND].index &&
             (it->flags & (flags | THING_FORGOTTEN)) == flags && expression_holds(t, where, it))
             return it;

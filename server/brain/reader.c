@@ -225,7 +225,7 @@ static void check_sections(reader *r) {
 static void read_declared_names(reader *r) {
     static const char *const stats[] = {"health", "coolness", "open", "opaque",
                                         "locked", "lock",     "on",   "stunned"};
-    bool good = true;
+    bool good = array_push(&r->kind_names, "room");
     for (uint32_t i = 0; i < KIND_KNOWN_COUNT; i++)
         good = good && array_push(&r->kind_names, names_text(&r->words->kinds, i));
     for (size_t i = 0; i < COUNT_OF(stats); i++)
@@ -329,6 +329,11 @@ static void read_states(reader *r) {
         b->states.items[b->default_state].rank = UNSET;
 }
 
+static uint32_t use_stat(reader *r, const char *name) {
+    uint32_t slot = reader_stat(r, (located){name, r->file});
+    return slot == UNSET ? UNSET : r->brain->stats.items[slot];
+}
+
 /* Comes last, when it is known which kinds the brain cares for. */
 static void read_senses(reader *r) {
     brain *b = r->brain;
@@ -339,8 +344,13 @@ static void read_senses(reader *r) {
         uint32_t doors = reader_kind_bit(r, (located){"door", r->file});
         b->sought |= doors | reader_kind_bit(r, (located){"key", r->file});
         b->senses[SENSE_KEEPS].index |= doors;
-        reader_stat(r, (located){"lock", r->file});
+        use_stat(r, "open");
+        b->lock_stat = use_stat(r, "lock");
+        b->locked_stat = use_stat(r, "locked");
+        b->on_stat = use_stat(r, "on");
     }
+    uint32_t rooms = names_find(&r->words->kinds, "room", strlen("room"));
+    b->needs |= rooms != NO_NAME && b->kind_slot[rooms] ? NEEDS_POINTS | NEEDS_ZONES : 0;
     if (!b->senses[SENSE_ANYWHERE].count)
         b->senses[SENSE_ANYWHERE].index =
             brain_kind_bit(b, KIND_POI) | brain_kind_bit(b, KIND_EXIT) | brain_kind_bit(b, KIND_BASE);

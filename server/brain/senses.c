@@ -43,7 +43,8 @@ typedef struct perception {
     uint32_t quiet[2];     /* 1 + the place in the queue of this think's noise and blow */
     sound sounds[2];       /* the last noise, and the last blow */
     ARRAY(uint32_t) shown; /* by the game's `sees` */
-    uint32_t picked_up[MOST_PICKED_UP], picked_up_count;
+    pickup picked_up[MOST_PICKED_UP];
+    uint32_t picked_up_count;
     uint32_t team;
     double marker_time;
     bool failed;
@@ -202,8 +203,7 @@ static void take_news(thought *t, const thing *item) {
     thing *known = memory_find(&t->mind->memories, item->id);
     if (item->news == NEWS_NOISE || item->news == NEWS_BLOW) {
         hear(t, item);
-    } else if (item->news == NEWS_VOID ||
-               (known && known->flags & THING_MINE && !(known->flags & THING_POCKETED))) {
+    } else if (item->news == NEWS_VOID || (known && known->flags & THING_MINE)) {
         return;
     } else if (item->news == NEWS_SEEN) {
         remember(t, item, THING_SEEN);
@@ -230,10 +230,10 @@ static void deliver_news(thought *t) {
 
 /* ---- What the bot holds ---- */
 
-static void note_picked_up(thought *t, uint32_t id) {
+static void note_picked_up(thought *t, uint32_t id, uint32_t kind, vec3 pos) {
     perception *p = t->mind->perception;
     if (p->picked_up_count < MOST_PICKED_UP)
-        p->picked_up[p->picked_up_count++] = id;
+        p->picked_up[p->picked_up_count++] = (pickup){id, kind, pos};
     for (uint32_t i = 0; i < p->queue.count; i++)
         if (thing_at(&p->queue, i)->id == id)
             thing_at(&p->queue, i)->news = NEWS_VOID;
@@ -244,7 +244,7 @@ static void feel_held(thought *t, const scene *now, uint32_t row) {
     if (!known || !(known->flags & THING_MINE)) {
         if (senses_count_held(t, UINT32_MAX) >= MOST_HELD)
             return;
-        note_picked_up(t, now->entities.id[row]);
+        note_picked_up(t, now->entities.id[row], now->entities.kind[row], known ? known->pos : t->self.pos);
     }
     thing item;
     read_entity(t, now, row, &item);
@@ -255,15 +255,25 @@ static void feel_held(thought *t, const scene *now, uint32_t row) {
 /* A thing that vanishes as the bot touches it was picked up. A key stays in its pocket. */
 static bool feel_vanished(thought *t, uint32_t id) {
     thing *known = memory_find(&t->mind->memories, id);
-    if (!known || known->flags & (THING_HELD | THING_FLYING) || known->kind == KIND_PLAYER ||
-        known->kind == KIND_DOOR)
+    if (!known || known->flags & (THING_HELD | THING_FLYING | THING_FORGOTTEN) ||
+        known->kind == KIND_PLAYER || known->kind == KIND_DOOR)
         return false;
     vec3 to = v3_sub(known->pos, t->self.pos);
     float reach = known->radius + 2 * t->radius + v3_length(t->self.vel) * t->dt;
     if (v2_length(v3_ground(to)) > reach || fabsf(to.z) > t->body->spec.shape.height)
         return false;
-    note_picked_up(t, id);
-    known->flags = known->kind == KIND_KEY ? THING_HELD | THING_MINE | THING_POCKETED : THING_FORGOTTEN;
+    note_picked_up(t, id, known->kind, known->pos);
+    thing key;
+    thing_copy(&t->mind->memories, &key, known);
+    known->flags = THING_FORGOTTEN;
+    if (key.kind == KIND_KEY && senses_count_held(t, UINT32_MAX) < MOST_HELD) {
+        /* It is filed apart from its id, which the game may give to the next one in stock. */
+        thing *kept = memory_add(&t->mind->memories, id, THING_POCKETED);
+        key.flags = THING_HELD | THING_MINE | THING_POCKETED;
+        if (kept)
+            thing_copy(&t->mind->memories, kept, &key);
+        t->mind->perception->failed |= !kept;
+    }
     return true;
 }
 
@@ -501,10 +511,14 @@ static void forget_oldest(thought *t) {
 static void review_memories(thought *t, const viewpoint *v) {
     mind *m = t->mind;
     uint32_t kept = 0, fading = 0, lapsed = t->now >= m->unblock_time ? THING_BLOCKED : 0;
+    /* An explorer has its own reasons to try a point again. */
+    uint32_t landmarks_lapse = t->brain->needs & NEEDS_POINTS ? 0 : UINT32_MAX;
     m->unblock_time = lapsed ? t->now + UNBLOCK_SECONDS : m->unblock_time;
     for (uint32_t i = 0; i < m->memories.count; i++) {
         thing *it = thing_at(&m->memories, i);
-        it->flags &= ~lapsed;
+        it->flags &= ~(it->flags & THING_LANDMARK || it->kind == KIND_POI || it->kind == KIND_EXIT
+                           ? lapsed & landmarks_lapse
+                           : lapsed);
         if (review(t, v, it, &fading) && kept++ != i)
             thing_copy(&m->memories, thing_at(&m->memories, kept - 1), it);
     }
@@ -619,9 +633,20 @@ bool senses_last_sound(const thought *t, bool blow, thing *out) {
 bool senses_picked_up(const thought *t, uint64_t key) {
     const perception *p = t->mind->perception;
     for (uint32_t i = 0; p && i < p->picked_up_count; i++)
-        if (key == p->picked_up[i] || key == NO_THING)
+        if (key == p->picked_up[i].id)
             return true;
     return false;
+}
+
+const pickup *senses_pickup(const thought *t, uint32_t number) {
+    const perception *p = t->mind->perception;
+    return p && number < p->picked_up_count ? &p->picked_up[number] : NULL;
+}
+
+void senses_unblock(thought *t) {
+    for (uint32_t i = 0; i < t->mind->memories.count; i++)
+        thing_at(&t->mind->memories, i)->flags &= ~(uint32_t)THING_BLOCKED;
+    queries_forget(t);
 }
 
 uint32_t senses_count_held(const thought *t, uint32_t kinds) {
@@ -664,6 +689,7 @@ static bool learn_landmarks(mind *m, const brain *b, const level *l) {
             return false;
         count++;
         it->kind = (uint16_t)kind;
+        m->landmark_kinds |= brain_kind_bit(b, kind);
         it->pos = object->pos;
         it->radius = minf(object->size.x, object->size.y) / 2;
         for (uint32_t slot = 0; slot < b->stats.count; slot++) {
@@ -690,6 +716,7 @@ void senses_reset(thought *t, bool respawned) {
     mind *m = t->mind;
     perception *p = m->perception;
     const brain *b = t->brain;
+    senses_learn_level_hazards(t);
     if (!p)
         return;
     free(p->queue.bytes);
@@ -704,6 +731,7 @@ void senses_reset(thought *t, bool respawned) {
         it->time = it->flags & THING_SEEN ? t->now : it->time;
         it->flags &= ~(uint32_t)(THING_SEEN | THING_DOUBTED);
         it->flags |= !kind || (respawned && !lasting) ? THING_FORGOTTEN : 0;
+        m->landmark_kinds |= it->flags & THING_LANDMARK ? kind : 0;
     }
     if (m->landmarks_for != b->sought)
         p->failed |= !learn_landmarks(m, b, nav_level(t->body->space));

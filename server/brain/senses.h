@@ -22,9 +22,16 @@ double senses_noise_time(const mind *m);
 double senses_hit_time(const mind *m);
 /* The place of the last noise, or of the last blow's source, while the bot remembers it. */
 bool senses_last_sound(const thought *t, bool blow, thing *out);
-/* Whether that thing came into the bot's hands, or vanished at its touch, since the last think. NO_THING asks
- * about anything. */
+/* Whether that thing came into the bot's hands, or vanished at its touch, since the last think. */
 bool senses_picked_up(const thought *t, uint64_t key);
+typedef struct {
+    uint32_t id, kind;
+    vec3 pos; /* where it lay */
+} pickup;
+/* Those things in turn; NULL after the last. */
+const pickup *senses_pickup(const thought *t, uint32_t number);
+/* Makes the bot think again that it can reach what it has failed to. */
+void senses_unblock(thought *t);
 uint32_t senses_count_held(const thought *t, uint32_t kinds);
 /* Forgets what the query picks. */
 void senses_forget(thought *t, uint32_t index);
@@ -44,6 +51,7 @@ viewpoint senses_viewpoint(const thought *t, const scene *now);
 bool viewpoint_faces(const viewpoint *v, vec3 pos);
 /* Whether there is a line of sight to within `slack` of the place. */
 bool viewpoint_reaches(const viewpoint *v, vec3 pos, float slack);
+void senses_learn_level_hazards(thought *t);
 void senses_learn_obstacles(thought *t, const viewpoint *v);
 /* With `sight: game`, whether the last `sees` event listed this id. */
 bool senses_were_shown(const mind *m, uint32_t id);

@@ -4,8 +4,11 @@
 
 #include "brain/senses.h"
 
-enum { MOST_DROPPED = 16 };                          /* in one think */
-#define FIRST_BODY_ID (NO_ENTITY - 4 * MOST_GUESSES) /* the body keeps beliefs of its own from here up */
+enum { MOST_DROPPED = 16 }; /* in one think */
+/* Beliefs that are no entity's take the highest ids: the level's hazards, and above them the body's guesses.
+ */
+enum { MOST_LEVEL_HAZARDS = 256 };
+#define FIRST_MADE_ID (NO_ENTITY - 1024 - MOST_LEVEL_HAZARDS)
 
 static const nav_obstacle *find_obstacle(const nav_overlay *overlay, uint32_t id) {
     uint32_t low = 0, high = overlay->obstacles.count;
@@ -58,9 +61,11 @@ void senses_learn_obstacles(thought *t, const viewpoint *v) {
     uint32_t dropped[MOST_DROPPED], count = 0;
     overlay_cursor cursor = overlay_near(beliefs, any, eye, eye, reach);
     for (const nav_obstacle *old; count < MOST_DROPPED && (old = overlay_next(&cursor));)
-        if (old->id < FIRST_BODY_ID && !is_same(old, find_obstacle(truth, old->id)) &&
+        if (old->id < FIRST_MADE_ID && !is_same(old, find_obstacle(truth, old->id)) &&
             !is_brains_business(t, v->scene, old->id) && senses_box(t, v, old))
             dropped[count++] = old->id;
+    if (count)
+        senses_unblock(t);
     while (count)
         overlay_remove(beliefs, dropped[--count]);
 
@@ -74,7 +79,21 @@ void senses_learn_obstacles(thought *t, const viewpoint *v) {
 void senses_doubt_obstacles(thought *t) {
     nav_overlay *beliefs = &t->want->beliefs;
     for (uint32_t i = beliefs->obstacles.count; i--;)
-        if (beliefs->obstacles.items[i].id < FIRST_BODY_ID)
+        if (beliefs->obstacles.items[i].id < FIRST_MADE_ID)
             overlay_remove(beliefs, beliefs->obstacles.items[i].id);
     t->doubts_obstacles = true;
+}
+
+void senses_learn_level_hazards(thought *t) {
+    const level *l = nav_level(t->body->space);
+    for (uint32_t i = 0, count = 0; i < l->objects.count && count < MOST_LEVEL_HAZARDS; i++) {
+        const level_object *object = &l->objects.items[i];
+        if (strcmp(object->kind, "hazard") != 0)
+            continue;
+        vec3 half = v3(maxf(object->size.x / 2, t->radius), maxf(object->size.y / 2, t->radius),
+                       maxf(object->size.z / 2, t->radius));
+        nav_obstacle box = {FIRST_MADE_ID + count++, OBSTACLE_AVOID, v3_sub(object->pos, half),
+                            v3_add(object->pos, half)};
+        t->events->text.failed |= !overlay_set(&t->want->beliefs, &box);
+    }
 }

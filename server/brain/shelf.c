@@ -44,8 +44,7 @@ static bool source_parse(source_file *file, const char *label, const char *text,
     return file->root;
 }
 
-/* "brains/derp.yaml" is "derp". */
-static bool name_from_path(const char *path, char *name) {
+bool brain_name_from_path(const char *path, char *name) {
     const char *start = path;
     for (const char *c = path; *c; c++)
         start = *c == '/' || *c == '\\' ? c + 1 : start;
@@ -94,7 +93,7 @@ brain_shelf *brain_shelf_create(vocabulary *words) {
     brain_shelf *shelf = calloc(1, sizeof *shelf);
     for (const embedded_file *file = embedded_files; shelf && file->path; file++) {
         char name[LIMIT_NAME_BYTES + 1];
-        if (strncmp(file->path, "brains/", strlen("brains/")) != 0 || !name_from_path(file->path, name))
+        if (strncmp(file->path, "brains/", strlen("brains/")) != 0 || !brain_name_from_path(file->path, name))
             continue;
         entry *e = add_entry(shelf, name);
         if (!e) {
@@ -158,7 +157,7 @@ static bool trace_lineage(const brain_shelf *shelf, entry *e, lineage *line, fau
         if (!file || tree_is_empty(extends))
             return file;
         char name[LIMIT_NAME_BYTES + 1];
-        entry *parent = name_from_path(extends->text, name) ? find_entry(shelf, name) : NULL;
+        entry *parent = brain_name_from_path(extends->text, name) ? find_entry(shelf, name) : NULL;
         shipped = e->embedded && parent == e;
         if (extends->form != NODE_TEXT)
             tree_fault(err, extends, "expected the name of one brain");
@@ -243,7 +242,7 @@ void shelf_release(mind *m) {
 static bool offer(brain_shelf *shelf, const char *path, const json_t *text, fault *err) {
     char name[LIMIT_NAME_BYTES + 1];
     size_t size = json_string_length(text);
-    if (!name_from_path(path, name))
+    if (!brain_name_from_path(path, name))
         return fail(err, "bad_brain", "\"%.200s\" cannot name a brain; expected 1 to %d bytes", path,
                     LIMIT_NAME_BYTES);
     if (!json_is_string(text))

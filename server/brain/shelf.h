@@ -5,6 +5,9 @@
 /* The compiled brain of that name, and the entry to put the mind on. */
 const brain *shelf_take(brain_shelf *shelf, const char *name, struct shelf_entry **found, fault *err);
 const vocabulary *shelf_words(const brain_shelf *shelf);
+/* "brains/derp.yaml" is "derp". `name` has room for LIMIT_NAME_BYTES and a NUL. False if that is too little.
+ */
+bool brain_name_from_path(const char *path, char *name);
 void shelf_enlist(struct shelf_entry *e, mind *m);
 void shelf_release(mind *m);
 

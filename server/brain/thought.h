@@ -65,7 +65,8 @@ struct mind {
     vec3 home;
     float radius, weapon_range;
     uint32_t id;
-    uint32_t landmarks_for; /* the kinds whose level objects it has learned */
+    uint32_t landmark_kinds; /* the kinds that it has landmarks of, and perhaps more */
+    uint32_t landmarks_for;  /* the kinds whose level objects it has learned */
     bool warned_of_cycle;
     const vocabulary *words;
     axes axes;
