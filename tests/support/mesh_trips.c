@@ -58,7 +58,7 @@ static vec3 random_spot(course *c) {
 static void begin_trip(course *c, int i) {
     runner *r = &c->runners[i];
     mesh_body *it = &c->world.bodies.items[i];
-    r->goal = c->o.goal ? *c->o.goal : random_spot(c);
+    r->goal = random_spot(c);
     route best = {0};
     plan_route(c->search, &(nav_query){centre_over(c, it->feet), centre_over(c, r->goal), 1}, 1 << 30, &best);
     r->ideal = route_length(&best) / it->speed;
@@ -92,7 +92,7 @@ static void end_trip(course *c, int i, const char *outcome) {
         picture_dot(&c->trails, v3_ground(it->feet), on_time ? 4 : 12, on_time ? 0x000000ff : 0xff0000ff);
     if (!arrived) /* it may be where nothing is reachable from, and each trip is to be a reachable one */
         *it = (mesh_body){.feet = random_spot(c), .speed = it->speed, .accel = it->accel};
-    if (c->results.trips < c->o.trips)
+    if (c->o.ticks || c->results.trips < c->o.trips)
         begin_trip(c, i);
 }
 
@@ -184,12 +184,10 @@ static void set_up(course *c) {
     must(c->client && understudy_set_world(c->client, &world), "no world");
     free(text);
     json_decref(wire);
-    understudy_body spec = {o->first_person ? "first_person" : "stick", o->radius, SPEED_RADII * o->radius,
+    understudy_body spec = {o->first_person ? "first_person" : "stick", o->radius, o->speed,
                             .height = o->height, .step = o->step};
     for (int i = 0; i < o->bots; i++) {
-        mesh_body it = {.feet = o->start ? *o->start : random_spot(c),
-                        .speed = spec.speed,
-                        .accel = spec.speed / o->rise_seconds};
+        mesh_body it = {.feet = random_spot(c), .speed = spec.speed, .accel = spec.speed / o->rise_seconds};
         c->runners[i].left_ground_at = it.feet.z;
         must(array_push(&c->world.bodies, it) &&
                  understudy_spawn(c->client, &(understudy_bot){(uint32_t)i, "runner", spec}),
@@ -204,6 +202,7 @@ static mesh_trip_options with_defaults(mesh_trip_options o) {
     o.bots = o.bots ? o.bots : 1;
     o.radius = o.radius > 0 ? o.radius : PERSON.radius;
     o.height = o.height > 0 ? o.height : PERSON.height;
+    o.speed = o.speed > 0 ? o.speed : SPEED_RADII * o.radius;
     o.step = o.step > 0 ? o.step : PERSON.step;
     o.rise_seconds = o.rise_seconds > 0 ? o.rise_seconds : 0.25f;
     return o;
@@ -229,8 +228,11 @@ mesh_trip_results mesh_trips_run(const mesh_trip_options *options) {
     set_up(&c);
     for (int i = 0; i < o->bots; i++)
         begin_trip(&c, i);
-    for (int tick = 0; c.travelling; tick++)
+    for (int tick = 0; o->ticks ? tick < o->ticks : c.travelling; tick++) {
         play_tick(&c, tick);
+        if (o->each_tick)
+            o->each_tick(o->context, tick);
+    }
     c.results.time_ratio = c.time_total / c.ideal_total;
     c.results.wall_share /= c.bot_ticks;
     must(!o->picture || picture_write(&c.trails, o->picture, &err), err.message);

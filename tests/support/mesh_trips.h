@@ -14,11 +14,12 @@ typedef struct {
     int bots, trips;
     bool first_person;
     float radius, height, step; /* a PERSON's */
-    float rise_seconds;         /* from rest to full speed, which is 12.5 radii a second: 0.25 */
+    float speed, rise_seconds;  /* 12.5 radii a second, reached from rest in 0.25 s */
     float lag_seconds;
     float shove_every; /* seconds between blasts that throw a bot through the air; by default none */
-    const vec3 *goal;  /* the feet's, for every trip; by default random places */
-    const vec3 *start;
+    int ticks;         /* if set, the run lasts this long instead, with no end of trips */
+    void (*each_tick)(void *context, int tick);
+    void *context;
     const char *picture; /* a PNG of the trails */
 } mesh_trip_options;
 

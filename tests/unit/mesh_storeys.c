@@ -1,4 +1,5 @@
 /* What is particular to 3D: storeys, links, doors, sight and zones, on a baked hall with two floors. */
+#include <stdio.h>
 #include <string.h>
 
 #include "nav/zone_routes.h"
@@ -155,6 +156,28 @@ TEST(a_drop_connects_one_way_only) {
                   place.y > 10 || (i % 2 && v3_distance(place, BELOW(8, 8)) > 6);
     }
     ck_assert_int_eq(strays, 0);
+    close_level();
+}
+
+TEST(a_body_that_lands_on_a_crate_steps_down_from_it) {
+    open_level(
+        from_text("{'mesh':{'vertices':[0,0,0, 12,0,0, 12,12,0, 0,12,0, 4,4,1, 6.4,4,1, 6.4,6.4,1, 4,6.4,1],"
+                  "'triangles':[0,1,2, 0,2,3, 4,5,6, 4,6,7]}}"));
+    ck_assert(plan(v3(5, 5, 1 + STANDING), BELOW(10, 10)));
+    ck_assert_int_eq(found.items[1].how, CROSS_DROP);
+    ck_assert_float_eq_tol(found.items[1].pos.z, STANDING, 0.1f);
+    ck_assert(!plan(BELOW(10, 10), v3(5, 5, 1 + STANDING)));
+    close_level();
+}
+
+TEST_EACH(a_crack_between_planks_is_walked_over_and_a_gap_is_not, 2) {
+    char text[256];
+    snprintf(text, sizeof text,
+             "{'mesh':{'vertices':[0,0,0, 3,0,0, 3,3,0, 0,3,0, %g,0,0, 7,0,0, 7,3,0, %g,3,0],"
+             "'triangles':[0,1,2, 0,2,3, 4,5,6, 4,6,7]}}",
+             _i ? 3.5 : 3.25, _i ? 3.5 : 3.25);
+    open_level(from_text(text));
+    ck_assert_int_eq(nav_connected(space, BELOW(1, 1), BELOW(6, 1)), !_i);
     close_level();
 }
 

@@ -1,6 +1,7 @@
 /* A level's portals as links between places on the floor, and which parts of the floor lead to which. */
 #include <string.h>
 
+#include "base/trig.h"
 #include "level/build.h"
 #include "nav/mesh/mesh_space.h"
 #include "nav/sets.h"
@@ -8,7 +9,8 @@
 #define WIDEST_GATE_RADII 16.f /* in a wider gap a portal is only one way of many */
 #define GATE_GAP_RADII 0.08f
 #define FARTHEST_END_HEIGHTS 3.f
-enum { MOST_REACH_ROWS = 4096, GATE_SAMPLES = 9 };
+#define SAFE_DROP_HEIGHTS 1.2f
+enum { MOST_REACH_ROWS = 4096, GATE_SAMPLES = 9, PERCH_RADII = 8, WAYS_DOWN = 12 };
 
 /* Whether crossing takes more than walking, so that a route must say that it uses the portal. */
 static bool is_special(const level_portal *portal) {
@@ -201,4 +203,24 @@ bool mesh_connects(const mesh_space *m, uint32_t from_polygon, uint32_t to_polyg
     from = m->reach_rows[from];
     to = m->reach_rows[to];
     return from != NO_ID && to != NO_ID && m->reach[(size_t)from * m->reach_words + to / 64] >> to % 64 & 1;
+}
+
+bool mesh_find_way_down(const mesh_space *m, spot from, uint32_t goal, spot *out) {
+    const mesh_floor *f = &m->floor;
+    const uint32_t *starts = &m->group_starts[m->groups[from.polygon]];
+    if (m->area_before[starts[1]] - m->area_before[starts[0]] >
+        PERCH_RADII * PERCH_RADII * f->radius * f->radius)
+        return false;
+    for (int radii = 2; radii <= PERCH_RADII; radii++) {
+        for (int i = 0; i < WAYS_DOWN; i++) {
+            vec2 at =
+                v2_mad(from.at, trig_direction((float)i * 2 * PI_F / WAYS_DOWN), (float)radii * f->radius);
+            float knee = from.z + f->height / 4;
+            if (floor_find(f, at, from.z - f->height / 2, out) && out->z < from.z &&
+                from.z - out->z <= SAFE_DROP_HEIGHTS * f->height && mesh_connects(m, out->polygon, goal) &&
+                !mesh_blocked(&m->blockers, v3_from(from.at, knee), v3_from(at, knee)))
+                return true;
+        }
+    }
+    return false;
 }

@@ -86,6 +86,17 @@ static void start(mesh_search *s) {
         s->ends[i] = v3_from(over ? v3_ground(asked[i]) : spots[i].at, spot_centre(f, spots[i]).z);
     }
     *s->steps -= 2;
+    spot below;
+    if (!mesh_connects(s->mesh, spots[0].polygon, spots[1].polygon) &&
+        !overlay_link_closed(s->query.overlay, NO_LINK) &&
+        mesh_find_way_down(s->mesh, spots[0], spots[1].polygon, &below)) {
+        if (!array_push(&s->draped, (route_step){s->ends[0], CROSS_WALK, NO_LINK})) {
+            finish(s, ROUTE_NO_MEMORY);
+            return;
+        }
+        spots[0] = below;
+        s->ends[0] = spot_centre(f, below);
+    }
     cone_query query = {spots[0], spots[1], s->query.overlay, WANDER_NOISE * 2 * (1 - s->query.directness),
                         s->query.seed};
     if (!mesh_connects(s->mesh, spots[0].polygon, spots[1].polygon)) {
@@ -215,7 +226,9 @@ static void drape(mesh_search *s) {
     for (; s->read < path->count; s->read++) {
         if (*s->steps <= 0)
             return;
-        const route_step *step = &path->items[s->read];
+        route_step *step = &path->items[s->read];
+        if (s->read == 0 && s->draped.count) /* after the start on a perch */
+            step->how = CROSS_DROP;
         bool on_foot = s->read > 0 && step->link == NO_LINK;
         if ((on_foot && !drape_leg(s, step[-1].pos, step->pos)) || !array_push(&s->draped, *step)) {
             finish(s, ROUTE_NO_MEMORY);

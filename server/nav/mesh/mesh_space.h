@@ -82,6 +82,9 @@ waypoint waypoint_at_corner(spot at, vec2 in, vec2 out);
 /* Adds a waypoint to those that searches find in its polygon. */
 bool mesh_add_waypoint(mesh_space *m, waypoint added);
 bool mesh_connects(const mesh_space *m, uint32_t from_polygon, uint32_t to_polygon);
+/* For a body that has landed on something small, such as a crate: ground just beside and below that, which
+ * leads to the goal's polygon. */
+bool mesh_find_way_down(const mesh_space *m, spot from, uint32_t goal, spot *out);
 bool mesh_blocked(const mesh_blockers *b, vec3 from, vec3 to);
 
 static inline bool obstacle_on_storey(const mesh_floor *f, const nav_obstacle *obstacle, float ground) {

@@ -10,12 +10,50 @@ namespace {
 constexpr int MOST_CORNERS = 6;
 constexpr int MOST_FACES = 255;     // Recast's own limit for one polygon
 constexpr float WALL_ERROR = 1.05f; // in voxels; just over 1 turns a staircase of voxels into a straight wall
+constexpr float CRACK_SHARE = 0.7f; // of the radius
 constexpr int LONGEST_WALL_RADII = 24;
 constexpr int MERGED_REGION_RADII = 12;
 constexpr float SAMPLE_RADII = 2.5f; // how closely the ground under a polygon is measured
 
 template <typename T> std::unique_ptr<T, void (*)(T *)> owned(T *thing, void (*release)(T *)) {
     return {thing, release};
+}
+
+// The top of a span of this column that is within a step of `top`, or that stands in the way there; or null.
+const rcSpan *span_near(const rcHeightfield &field, const recast_tile &tile, int x, int y, int top) {
+    for (const rcSpan *span = field.spans[x + y * field.width]; span; span = span->next)
+        if (span->smax >= top - tile.step && span->smin < top + tile.height)
+            return span;
+    return nullptr;
+}
+
+// Fine voxels show every gap between planks or floor tiles. A body walks over one narrower than its radius.
+bool fill_crack(rcContext &context, rcHeightfield &field, const recast_tile &tile, int x, int y, int way,
+                int top) {
+    int widest = CRACK_SHARE * tile.radius, along_x = 1 - way, along_y = way;
+    for (int gap = 0;
+         gap <= widest && x + along_x * (gap + 1) < field.width && y + along_y * (gap + 1) < field.height;
+         gap++) {
+        const rcSpan *other = span_near(field, tile, x + along_x * (gap + 1), y + along_y * (gap + 1), top);
+        if (!other)
+            continue;
+        bool added = true, level = other->area != RC_NULL_AREA && other->smax <= top + tile.step;
+        for (int i = 1; level && i <= gap; i++)
+            added &= rcAddSpan(&context, field, x + along_x * i, y + along_y * i, top - 1, top,
+                               RC_WALKABLE_AREA, tile.step);
+        return added;
+    }
+    return true;
+}
+
+bool fill_cracks(rcContext &context, rcHeightfield &field, const recast_tile &tile) {
+    for (int y = 0; y < field.height; y++)
+        for (int x = 0; x < field.width; x++)
+            for (const rcSpan *span = field.spans[x + y * field.width]; span; span = span->next)
+                if (span->area != RC_NULL_AREA && !(fill_crack(context, field, tile, x, y, 0, span->smax) &&
+                                                    fill_crack(context, field, tile, x, y, 1, span->smax)))
+                    return false;
+    return true;
 }
 
 bool voxelise(rcContext &context, const recast_tile &tile, const recast_triangles &triangles,
@@ -40,6 +78,8 @@ bool voxelise(rcContext &context, const recast_tile &tile, const recast_triangle
             return false;
     }
     rcFilterLowHangingWalkableObstacles(&context, tile.step, *field);
+    if (!fill_cracks(context, *field, tile))
+        return false;
     rcFilterLedgeSpans(&context, tile.height, tile.step, *field);
     rcFilterWalkableLowHeightSpans(&context, tile.height, *field);
     return rcBuildCompactHeightfield(&context, tile.height, tile.step, *field, compact);
