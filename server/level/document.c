@@ -8,7 +8,7 @@
 
 #include "base/fields.h"
 
-enum { MOST_DEPTH = 64, MOST_ELEMENTS = 1 << 21, MOST_JSON_VALUES = 1 << 25, VALUES_PER_CONTAINER = 6 };
+enum { MOST_DEPTH = 64, MOST_ELEMENTS = 1 << 21, MOST_JSON_VALUES = 1 << 24, VALUES_PER_CONTAINER = 6 };
 
 #define BLANKS " \t\r\n"
 
@@ -124,14 +124,41 @@ static json_t *parse_xml(source *s, const char *text, size_t size) {
     return NULL;
 }
 
-static json_t *parse_json(source *s, const char *text, size_t size) {
+/* Jansson spends 40 bytes and 150 ns on each number of a list, and a layer may have millions. So such a list
+ * is put in quotes first. Its line ends move behind it, which keeps the line numbers in errors right. */
+static void quote_cells(char *text, const char *key) {
+    for (char *at = strstr(text, key); at; at = strstr(at, key)) {
+        at += strlen(key);
+        at += strspn(at, BLANKS ":");
+        size_t length = *at == '[' ? strspn(at + 1, "0123456789,-" BLANKS) : 0, lines = 0;
+        if (length == 0 || at[length + 1] != ']' || strspn(at + 1, BLANKS) == length)
+            continue;
+        char *end = at + length + 2, *out = at;
+        *out++ = '"';
+        for (at++; at < end - 1; at++) {
+            lines += *at == '\n';
+            if (*at != '\n')
+                *out++ = *at < ' ' ? ' ' : *at;
+        }
+        *out++ = '"';
+        memset(out, '\n', lines);
+        at = end;
+    }
+}
+
+static json_t *parse_json(source *s, char *text, size_t size) {
+    quote_cells(text, "\"data\"");
+    quote_cells(text, "\"intGridCsv\"");
+    bool quoted = false;
     size_t values = 0;
-    for (size_t i = 0; i < size; i++)
-        values += (text[i] == ',') + VALUES_PER_CONTAINER * (size_t)(text[i] == '[' || text[i] == '{');
+    for (size_t i = 0; i < size; i += 1 + (text[i] == '\\')) {
+        quoted ^= text[i] == '"';
+        values +=
+            quoted ? 0 : (text[i] == ',') + VALUES_PER_CONTAINER * (size_t)(text[i] == '[' || text[i] == '{');
+    }
     if (values > MOST_JSON_VALUES) {
-        source_check(s, fail(s->err, "over_limit",
-                             "the file holds more than %d JSON values; save its layers compressed",
-                             MOST_JSON_VALUES));
+        source_check(s,
+                     fail(s->err, "over_limit", "the file holds more than %d JSON values", MOST_JSON_VALUES));
         return NULL;
     }
     json_error_t error;
@@ -146,8 +173,8 @@ bool doc_recognise(const char *text) {
     return *text == '<' || *text == '{';
 }
 
-json_t *doc_parse(source *s, const buffer *text) {
-    const char *start = (const char *)text->data;
+json_t *doc_parse(source *s, buffer *text) {
+    char *start = (char *)text->data;
     size_t blanks = strspn(start, BLANKS);
     if (start[blanks] != '<')
         return parse_json(s, start, text->size);
@@ -251,4 +278,44 @@ vec2 doc_size(source *s, const json_t *node, const char *x, const char *y) {
     doc_fail(s, node, "%s is %s; expected a number above 0", key,
              value ? fields_describe(value).text : "missing");
     return v2(1, 1);
+}
+
+bool doc_fail_count(source *s, size_t found, size_t count) {
+    if (found > count)
+        return source_fail(s, "the data holds more than the %zu cells that the width and height make", count);
+    return source_fail(s, "the data holds %zu cells, but the width and height make %zu", found, count);
+}
+
+static bool read_list(source *s, const json_t *list, uint32_t *cells, size_t count) {
+    if (json_array_size(list) != count)
+        return doc_fail_count(s, json_array_size(list), count);
+    for (size_t i = 0; i < count; i++) {
+        double number;
+        if (!doc_as_number(json_array_get(list, i), &number) || number < INT32_MIN || number != floor(number))
+            return source_fail(s, "cell %zu is %s; expected a whole number", i,
+                               fields_describe(json_array_get(list, i)).text);
+        cells[i] = (uint32_t)(int64_t)number;
+    }
+    return true;
+}
+
+static bool read_csv(source *s, const char *text, uint32_t *cells, size_t count) {
+    size_t found = 0;
+    for (;; found++) {
+        while (*text == ',' || *text == ' ' || (*text >= '\t' && *text <= '\r'))
+            text++;
+        if (!*text || found == count)
+            return (!*text && found == count) || doc_fail_count(s, found + (*text != 0), count);
+        char *end;
+        long long number = strtoll(text, &end, 10);
+        if (end == text || number < INT32_MIN || number > UINT32_MAX)
+            return source_fail(s, "cell %zu starts with \"%.12s\"; expected a whole number", found, text);
+        cells[found] = (uint32_t)number;
+        text = end;
+    }
+}
+
+bool doc_read_cells(source *s, const json_t *value, uint32_t *cells, size_t count) {
+    return json_is_string(value) ? read_csv(s, json_string_value(value), cells, count)
+                                 : read_list(s, value, cells, count);
 }

@@ -10,7 +10,8 @@
 
 /* Whether the text starts as XML or JSON does. */
 bool doc_recognise(const char *text);
-json_t *doc_parse(source *s, const buffer *text);
+/* Overwrites the text. A layer's flat list of cells comes out as comma-separated text. */
+json_t *doc_parse(source *s, buffer *text);
 /* Reads and parses a file that the level refers to. `what` names it in errors, as in "tileset". */
 json_t *doc_open(source *s, const source_path *path, const char *what);
 
@@ -31,6 +32,9 @@ int64_t doc_whole(source *s, const json_t *node, const char *key, int64_t low, i
 vec2 doc_pair(source *s, const json_t *node, const char *x, const char *y, vec2 absent);
 /* Two numbers that must be there, and above zero. */
 vec2 doc_size(source *s, const json_t *node, const char *x, const char *y);
+/* Exactly `count` whole numbers, from a list or from comma-separated text. A negative one wraps round. */
+bool doc_read_cells(source *s, const json_t *value, uint32_t *cells, size_t count);
+bool doc_fail_count(source *s, size_t found, size_t count);
 /* source_fail(), with the node's line in front if it has one. */
 PRINTF_LIKE(3) bool doc_fail(source *s, const json_t *node, const char *format, ...);
 

@@ -36,17 +36,7 @@ static void read_int_grid(ldtk_reader *r, const json_t *node, uint32_t *cells, s
         }
         return;
     }
-    if (json_array_size(values) != count)
-        source_fail(r->source, "intGridCsv holds %zu cells, but __cWid and __cHei make %zu",
-                    json_array_size(values), count);
-    for (size_t i = 0; i < count && !r->source->failed; i++) {
-        double value;
-        if (doc_as_number(json_array_get(values, i), &value) && value >= 0 && value <= CELL_NUMBER)
-            cells[i] = (uint32_t)value;
-        else
-            source_fail(r->source, "cell %zu is %s; expected an IntGrid value", i,
-                        fields_describe(json_array_get(values, i)).text);
-    }
+    doc_read_cells(r->source, values, cells, count);
 }
 
 /* The layer's piece for each number, in the draft's scratch table; `on` false clears it again. */

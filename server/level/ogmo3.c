@@ -39,6 +39,22 @@ static bool cell_number(const json_t *value, ogmo_numbering numbering, uint32_t 
     return true;
 }
 
+static void read_entries(source *s, const json_t *data, size_t form, uint32_t *cells, size_t width,
+                         size_t height) {
+    size_t expected = forms[form].rows ? height : width * height;
+    if (forms[form].rows ? !json_is_array(json_array_get(data, 0)) : json_array_size(data) != expected)
+        source_fail(s, "%s has %zu entries, but gridCellsX and gridCellsY make %zu", forms[form].key,
+                    json_array_size(data), expected);
+    for (size_t i = 0; i < width * height && !s->failed; i++) {
+        const json_t *value = forms[form].rows ? json_array_get(json_array_get(data, i / width), i % width)
+                                               : json_array_get(data, i);
+        /* The editor can leave rows short when a level is resized. */
+        if (value && !cell_number(value, forms[form].numbering, &cells[i]))
+            source_fail(s, "the cell in row %zu, column %zu is %s", i / width, i % width,
+                        fields_describe(value).text);
+    }
+}
+
 static void read_cells(ogmo3_reader *r, layer *l, const json_t *node, size_t form) {
     source *s = r->source;
     vec2 size = r->draft->size;
@@ -47,17 +63,12 @@ static void read_cells(ogmo3_reader *r, layer *l, const json_t *node, size_t for
         (size_t)doc_whole(s, node, "gridCellsY", 0, INT32_MAX, (int64_t)ceilf(size.y / l->cell.y));
     uint32_t *cells = draft_add_patch(r->draft, l, 0, 0, (int64_t)width, (int64_t)height);
     const json_t *data = json_object_get(node, forms[form].key);
-    size_t expected = forms[form].rows ? height : width * height;
-    if (forms[form].rows ? !json_is_array(json_array_get(data, 0)) : json_array_size(data) != expected)
-        source_fail(s, "%s has %zu entries, but gridCellsX and gridCellsY make %zu", forms[form].key,
-                    json_array_size(data), expected);
-    for (size_t i = 0; cells && i < width * height && !s->failed; i++) {
-        const json_t *value = forms[form].rows ? json_array_get(json_array_get(data, i / width), i % width)
-                                               : json_array_get(data, i);
-        /* The editor can leave rows short when a level is resized. */
-        if (value && !cell_number(value, forms[form].numbering, &cells[i]))
-            source_fail(s, "the cell in row %zu, column %zu is %s", i / width, i % width,
-                        fields_describe(value).text);
+    if (cells && forms[form].numbering == OGMO_TILE && !forms[form].rows) {
+        doc_read_cells(s, data, cells, width * height);
+        for (size_t i = 0; i < width * height; i++)
+            cells[i] = ogmo_tile_number(OGMO_TILE, (int32_t)cells[i], 0);
+    } else if (cells) {
+        read_entries(s, data, form, cells, width, height);
     }
     ogmo_index_cells(r->draft, l, forms[form].numbering);
 }

@@ -7,43 +7,7 @@
 #include <zstd.h>
 #include <zstd_errors.h>
 
-#include "base/fields.h"
 #include "level/tiled.h"
-
-static bool fail_count(source *s, size_t found, size_t count) {
-    if (found > count)
-        return source_fail(s, "the data holds more than the %zu cells that the width and height make", count);
-    return source_fail(s, "the data holds %zu cells, but the width and height make %zu", found, count);
-}
-
-static bool read_list(source *s, const json_t *list, uint32_t *cells, size_t count) {
-    if (json_array_size(list) != count)
-        return fail_count(s, json_array_size(list), count);
-    for (size_t i = 0; i < count; i++) {
-        double number;
-        if (!doc_as_number(json_array_get(list, i), &number) || number < INT32_MIN || number != floor(number))
-            return source_fail(s, "cell %zu is %s; expected a tile's number", i,
-                               fields_describe(json_array_get(list, i)).text);
-        cells[i] = (uint32_t)(int64_t)number;
-    }
-    return true;
-}
-
-static bool read_csv(source *s, const char *text, uint32_t *cells, size_t count) {
-    size_t found = 0;
-    for (;; found++) {
-        while (*text == ',' || *text == ' ' || (*text >= '\t' && *text <= '\r'))
-            text++;
-        if (!*text || found == count)
-            return (!*text && found == count) || fail_count(s, found + (*text != 0), count);
-        char *end;
-        long long number = strtoll(text, &end, 10);
-        if (end == text || number < INT32_MIN || number > UINT32_MAX)
-            return source_fail(s, "cell %zu starts with \"%.12s\"; expected a tile's number", found, text);
-        cells[found] = (uint32_t)number;
-        text = end;
-    }
-}
 
 /* Each gives how many bytes there are, which is `size` + 1 for any more than fit, or -1 for damaged data. */
 static int64_t unpack_zlib(const buffer *in, void *out, size_t size) {
@@ -88,7 +52,8 @@ static bool read_base64(tiled_reader *r, const char *text, const char *compressi
     if (found < 0)
         return source_fail(r->source, "the data is damaged, or is not compressed with %s", compression);
     if ((size_t)found != size)
-        return fail_count(r->source, (size_t)found > size ? count + 1 : (size_t)found / sizeof *cells, count);
+        return doc_fail_count(r->source, (size_t)found > size ? count + 1 : (size_t)found / sizeof *cells,
+                              count);
     for (size_t i = 0; i < count; i++) {
         const uint8_t *bytes = (const uint8_t *)&cells[i];
         cells[i] = bytes[0] | (uint32_t)bytes[1] << 8 | (uint32_t)bytes[2] << 16 | (uint32_t)bytes[3] << 24;
@@ -99,11 +64,9 @@ static bool read_base64(tiled_reader *r, const char *text, const char *compressi
 bool tiled_decode(tiled_reader *r, const json_t *layer_node, const json_t *data, uint32_t *cells,
                   size_t count) {
     const char *encoding = doc_text(layer_node, "encoding"), *text = json_string_value(data);
-    if (!text)
-        return read_list(r->source, data, cells, count);
-    if (strcmp(encoding, "base64") == 0)
+    if (text && strcmp(encoding, "base64") == 0)
         return read_base64(r, text, doc_text(layer_node, "compression"), cells, count);
-    if (*encoding && strcmp(encoding, "csv") != 0)
+    if (text && *encoding && strcmp(encoding, "csv") != 0)
         return source_fail(r->source, "the encoding is \"%.32s\"; expected csv or base64", encoding);
-    return read_csv(r->source, text, cells, count);
+    return doc_read_cells(r->source, data, cells, count);
 }

@@ -81,8 +81,8 @@ static double detour_tick_ns(const arena *a, int bots, int ticks, uint64_t seed)
 static void time_crowds(const arena *a, int bots) {
     double ours[ROUNDS], theirs[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
-        ours[round] = our_tick_ns(a, bots, bots < MOST_BOTS ? 1800 : 600, (uint64_t)round);
-        theirs[round] = detour_tick_ns(a, bots, bots < MOST_BOTS ? 900 : 100, (uint64_t)round);
+        ours[round] = our_tick_ns(a, bots, bots < MOST_BOTS ? 1800 : 360, (uint64_t)round);
+        theirs[round] = detour_tick_ns(a, bots, bots < MOST_BOTS ? 600 : 60, (uint64_t)round);
     }
     double us = percentile(ours, ROUNDS, 0.5), them = percentile(theirs, ROUNDS, 0.5);
     printf("%-12s %6d %10.0f %12.0f %7.1fx\n", a->name, bots, us, them, them / us);
@@ -139,11 +139,19 @@ static void time_navmesh(int side) {
     level *l = mesh_from_grid(&caves->grid, v2(0.8f, 0.6f), PERSON.radius);
     double start = thread_ns();
     nav_space *space = mesh_space_for(l);
-    nav_zones(space);
+    const zone_map *map = nav_zones(space);
     double prepared = thread_ns();
     nav_search *search = nav_search_create(space);
     route found = {0};
-    vec3 from, to = v3_lerp(l->low, l->high, 0.5f);
+    /* The cave that has the most zones. */
+    vec3 from, to = {0};
+    for (uint32_t i = 0, most = 0, zones = map->zones.count; i < zones; i += zones / 16 + 1) {
+        uint32_t connected = 0;
+        for (uint32_t k = 0; k < zones; k++)
+            connected += nav_connected(space, map->zones.items[i].centre, map->zones.items[k].centre);
+        to = connected > most ? map->zones.items[i].centre : to;
+        most = connected > most ? connected : most;
+    }
     for (int i = 0; i < TRIPS; i++) {
         nav_random_place(space, &random, to, 0, &from);
         nav_random_place(space, &random, from, 0, &to);
