@@ -115,7 +115,7 @@ static void feel_neighbours(stride *s, neighbour *near, vec2 wish) {
     body *b = s->body;
     avoidance *a = &s->state->avoid;
     unsigned count = 0;
-    bool touching = false, among_bots = false, path_blocked = false;
+    bool touching = false, among_bots = false, path_blocked = false, oncoming = false;
     for (unsigned i = 0; i < a->listed; i++) {
         uint32_t row = a->rows[i], number = now->row_bots[row];
         vec2 to = v3_ground(v3_sub(now->entities.pos[row], b->pos)), vel = v3_ground(now->entities.vel[row]);
@@ -124,6 +124,8 @@ static void feel_neighbours(stride *s, neighbour *near, vec2 wish) {
         /* One that is not close, and is not coming closer, matters only to a queue. */
         bool parting = square > 4.84f * touch * touch && a->squeezed == 0 &&
                        v2_dot(to, v2_sub(vel, v2_scale(wish, s->speed))) > -0.1f * touch * s->speed;
+        /* It is coming the other way, and is nearly in line. */
+        oncoming |= v2_dot(vel, wish) < 0 && v2_dot(to, wish) > 0 && fabsf(v2_cross(wish, to)) < 1.5f * touch;
         if (square > range * range || parting)
             continue;
         neighbour *n = &near[count++];
@@ -139,6 +141,7 @@ static void feel_neighbours(stride *s, neighbour *near, vec2 wish) {
     }
     a->count = (uint8_t)count;
     a->among_bots = among_bots;
+    a->oncoming = oncoming;
     a->path_blocked = path_blocked;
     b->response.touching = touching;
 }

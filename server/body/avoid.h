@@ -17,6 +17,7 @@ typedef struct {
     uint8_t listed;
     uint8_t count; /* of those, how many it feels on this tick */
     bool bound_is_stale;
+    bool oncoming;     /* one of them is on its way here */
     bool among_bots;   /* another bot is close */
     bool path_blocked; /* a body that is not a bot stands just ahead */
     float look_in;     /* seconds until the next look-up */

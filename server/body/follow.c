@@ -5,13 +5,14 @@
 #include "body/walker.h"
 
 #define CHECK_SECONDS 0.25f
+#define SETTLE_SECONDS 1.f
 #define BRAKING 0.6f /* the share of its acceleration that it counts on for slowing down */
 
 float follow_braking_speed(const stride *s, float distance, float end_speed) {
     /* The second bound keeps a nimble body from stepping past the end within a tick or two. */
     distance = maxf(distance, 0);
     return minf(sqrtf(end_speed * end_speed + 2 * BRAKING * s->body->response.accel * distance),
-                end_speed + distance / (2 * s->dt + 0.04f + 0.3f * s->body->response.lag));
+                end_speed + distance / (2 * s->dt + 0.04f + 0.45f * s->body->response.lag));
 }
 
 /* The direction in which the route leaves a step, looking past the short legs that round a corner. */
@@ -135,6 +136,7 @@ static void begin_leg(stride *s, vec3 from) {
     w->corner_room = INFINITY;
     w->corner_speed = INFINITY;
     w->phase = 0;
+    w->overshot = 0;
     w->phase_time = 0;
     w->check_in = CHECK_SECONDS;
     if (w->last_leg)
@@ -172,7 +174,7 @@ static bool same_floor(const body *b, float z) {
 }
 
 /* Tested along the body's whole move since the last tick. */
-static bool has_arrived(const stride *s, vec3 goal) {
+static bool has_reached(const stride *s, vec3 goal) {
     const body *b = s->body;
     vec2 to = v2_sub(v3_ground(goal), v3_ground(b->pos)),
          back = v2_sub(s->state->last_pos, v3_ground(b->pos));
@@ -187,6 +189,21 @@ static bool has_arrived(const stride *s, vec3 goal) {
     if (v2_dot(nearest, nearest) > near * near || !same_floor(b, goal.z))
         return false;
     return near <= 2.5f * b->spec.radius || can_walk_to(s, v3_ground(goal), goal.z);
+}
+
+/* A body that reaches its goal too fast to stop there gets a moment to come back. */
+static bool has_arrived(stride *s, vec3 goal) {
+    walker *w = s->state;
+    bool there = has_reached(s, goal);
+    if (!there && w->overshot == 0)
+        return false;
+    w->overshot += s->dt;
+    const response *r = &s->body->response;
+    vec2 rest = v2_mad(s->ahead.pos, s->ahead.vel,
+                       (0.5f * v2_length(s->ahead.vel) + 0.3f * s->body->spec.speed) / r->accel);
+    float near = maxf(s->want->arrive_radius, s->body->spec.radius);
+    return there && (s->want->pass_through || v2_distance(rest, v3_ground(goal)) < near ||
+                     w->overshot > SETTLE_SECONDS);
 }
 
 /* Now and then, a body that is off its line looks for the best part of the route that it can still walk to.
@@ -283,7 +300,7 @@ vec2 follow_route(stride *s) {
     vec2 carrot = progress + look < w->length ? v2_mad(w->start, w->along, maxf(progress, 0) + look) : w->end;
     float speed = s->speed;
     if (w->corner_speed < speed) {
-        float slack = w->last_leg ? 0.5f * maxf(s->want->arrive_radius - radius, 0) : w->turn_early;
+        float slack = w->last_leg ? 0.5f * maxf(s->want->arrive_radius, 0.6f * radius) : w->turn_early;
         speed = minf(speed, follow_braking_speed(s, left - slack, w->corner_speed));
         /* Many games ignore a stick that is barely pushed. */
         speed = left > 0.25f * radius ? maxf(speed, minf(0.3f * b->spec.speed, s->speed)) : speed;

@@ -80,7 +80,8 @@ static void fit_lag(body *b, vec2 change, float dt) {
 
 static void average_in(float *mean, float *evidence, float sample, float weight) {
     *evidence = minf(*evidence + weight, 20);
-    *mean += (sample - *mean) * weight / *evidence;
+    /* A collision looks like great strength. */
+    *mean += ((*evidence > 6 ? minf(sample, 1.5f * *mean) : sample) - *mean) * weight / *evidence;
 }
 
 static void fit_strength(body *b, vec2 change, float dt) {
@@ -105,10 +106,12 @@ static void fit_law(body *b, vec2 change, float dt) {
     response *r = &b->response;
     vec2 stick = walk_ago(r, r->lag_ticks), vel = v2_scale(v3_ground(b->vel), 1 / b->spec.speed);
     float size = v2_dot(stick, stick);
-    if (size < 0.09f || v2_dot(stick, vel) < 1.25f * size || r->touching || v2_dot(vel, vel) > 1.1f)
+    if (size < 0.09f || size > 0.64f || v2_dot(stick, vel) < 1.25f * size || r->touching ||
+        v2_dot(vel, vel) > 1.1f)
         return;
     bool slowing = v2_dot(change, vel) < -0.02f * minf(r->accel, 5 * b->spec.speed) * dt;
-    r->law_votes = (int8_t)(r->law_votes + (slowing ? -2 : r->law_votes < LAW_SURE));
+    r->law_votes =
+        (int8_t)(r->law_votes + (slowing ? r->law_votes > -LAW_SURE ? -2 : 0 : r->law_votes < LAW_SURE));
     r->by_force = r->law_votes > (r->by_force ? 0 : LAW_SURE / 3);
 }
 
@@ -211,7 +214,7 @@ void response_learn(body *b, const body_tick *tick, vec3 pos, vec3 vel, vec3 fac
         check_turning(b, tick);
     if (!r->trusted && watch & WATCH_WALK)
         check_obedience(b, tick, v3_ground(v3_sub(pos, b->pos)), change);
-    if (watch & WATCH_WALK && r->law_votes > -LAW_SURE)
+    if (watch & WATCH_WALK)
         fit_law(b, change, dt);
     if (!r->study_ticks) {
         r->rest -= r->rest > 0 ? dt : 0;

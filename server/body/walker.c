@@ -1,5 +1,7 @@
 #include "body/walker.h"
 
+#define ASIDE_SECONDS 0.8f
+
 static vec2 walk_out_of_wall(stride *s) {
     const body *b = s->body;
     walker *w = s->state;
@@ -14,24 +16,26 @@ static vec2 walk_out_of_wall(stride *s) {
     return w->wriggle;
 }
 
-/* A bot that has arrived, and has since been moved aside, goes back to its place. */
+/* A standing bot that has stepped aside goes back to its place once the way is clear. */
 static vec2 keep_place(stride *s) {
     const body *b = s->body;
-    const route *r = &b->travel.route;
-    if (b->travel.status != TRAVEL_ARRIVED || !r->count || s->state->avoid.among_bots ||
-        s->want->pass_through)
+    walker *w = s->state;
+    if (w->avoid.yield_left > 0 && !w->displaced)
+        w->place = v3_ground(b->pos);
+    w->displaced = (w->displaced || w->avoid.yield_left > 0) && !b->jumped;
+    w->aside = w->avoid.yield_left > 0 ? 0 : w->aside + s->dt;
+    if (!w->displaced || w->avoid.squeezed > 0 || w->aside < ASIDE_SECONDS)
         return walk_out_of_wall(s);
-    vec3 place = r->items[r->count - 1].pos;
-    vec2 to = v2_sub(v3_ground(place), s->ahead.pos);
-    float distance = v2_length(to), near = maxf(s->want->arrive_radius, b->spec.radius);
-    if (distance <= near * 1.1f || s->state->avoid.path_blocked)
-        return walk_out_of_wall(s);
-    if (distance > near + 3 * b->spec.radius &&
-        v2_dot(s->ahead.vel, s->ahead.vel) < 0.01f * s->speed * s->speed) {
-        travel_replan(s->body);
-        return v2(0, 0);
-    }
-    return v2_scale(to, minf(follow_braking_speed(s, distance - near * 0.5f, 0), 0.5f * s->speed) / distance);
+    vec2 to = v2_sub(w->place, s->ahead.pos);
+    float distance = v2_length(to);
+    if (w->avoid.among_bots && w->avoid.held_up > 0.7f)
+        w->displaced = false; /* someone else stands there now */
+    if (distance < 0.4f * b->spec.radius ||
+        (s->room < distance && !nav_sight(b->space, &s->want->beliefs, b->pos, v3_from(w->place, b->pos.z))))
+        w->displaced = false;
+    return w->displaced
+               ? v2_scale(to, minf(follow_braking_speed(s, distance, 0), 0.5f * b->spec.speed) / distance)
+               : v2(0, 0);
 }
 
 /* The room that was measured a little way back, less the distance since, is still a lower bound. */
@@ -56,7 +60,7 @@ static float calm_seconds(const stride *s, float reach) {
         w->corner_speed < speed ? speed * (speed / s->body->response.accel + s->body->response.lag) : 0;
     float clear = reach - w->turn_early - braking - 2 * radius - s->want->arrive_radius;
     float seconds = minf(a->look_in, minf(clear, s->room) / speed);
-    return a->count ? minf(seconds, 0.02f) : a->listed ? minf(seconds, 0.04f) : seconds;
+    return a->oncoming ? 0 : a->count ? minf(seconds, 0.02f) : a->listed ? minf(seconds, 0.04f) : seconds;
 }
 
 vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, forecast ahead) {
@@ -84,6 +88,7 @@ vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, f
     }
     bool moving = b->travel.status == TRAVEL_MOVING;
     b->travel.busy &= moving;
+    state->displaced &= !moving && want->go != GO_ALONG;
     vec2 wanted = moving                 ? follow_route(&s)
                   : want->go == GO_ALONG ? v2_scale(want->direction, s.speed)
                                          : keep_place(&s);
@@ -107,8 +112,11 @@ vec2 walker_stick(const body *b, vec2 wanted, forecast ahead) {
     if (at_rest)
         return v2(0, 0);
     vec2 error = v2_sub(wanted, ahead.vel);
-    if (!b->response.by_force)
-        return v2_limit(v2_scale(v2_mad(wanted, error, gain), 1 / speed), 1);
+    if (!b->response.by_force) {
+        /* Small errors are left to settle, so that the stick stays steady. */
+        vec2 large = gain > 0 ? v2_sub(error, v2_limit(error, 0.15f * speed)) : v2(0, 0);
+        return v2_limit(v2_scale(v2_mad(wanted, large, gain), 1 / speed), 1);
+    }
     /* At top speed the game's cap takes up a steady push, which keeps friction off. */
     float steady = v2_dot(wanted, wanted) > 0.9f * speed * speed ? 0.6f : 0.05f;
     return v2_limit(v2_mad(v2_scale(wanted, steady / speed), error,

@@ -20,7 +20,13 @@ typedef struct {
     float corner_room;  /* between the end and the wall that it rounds */
     float check_in;     /* seconds until the next look at whether the leg is still in reach */
     vec2 last_pos;
+    float overshot; /* seconds since it first reached the goal */
     bool last_leg;
+
+    /* Where it stood before it stepped aside for another. */
+    bool displaced;
+    vec2 place;
+    float aside; /* seconds since */
 
     vec3 room_at;
     float room; /* nav_room() there */

@@ -9,7 +9,7 @@
 
 enum { MOST_LAG_TICKS = 64 };
 #define TURN_RATE 4.5f /* radians a second */
-#define SETTLE_SECONDS 1.5f
+#define SETTLE_SECONDS 4.f
 
 typedef struct {
     vec2 goal, last_stick;

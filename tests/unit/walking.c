@@ -80,6 +80,20 @@ TEST_EACH(two_crowds_swap_sides_through_a_door_that_takes_one_at_a_time, 2) {
     ck_assert_int_eq(r.arrived, DOOR_BOTS);
 }
 
+TEST(a_standing_bot_steps_out_of_a_doorway) {
+    level *l = level_of_rows("......#......\n......#......\n.............\n......#......\n......#......\n");
+    const trip_ends ends[] = {{{6.5f, 2.5f}, {6.5f, 2.5f}}, {{1.5f, 2.5f}, {12.5f, 2.5f}}};
+    ck_assert_int_eq(walk(l, (trip_options){.bots = 2, .ends = ends, .unyielding = true}).on_time, 2);
+}
+
+TEST(a_bot_that_stepped_aside_goes_back_to_its_place) {
+    const trip_ends ends[] = {{{6.5f, 0.9f}, {6.5f, 0.9f}}, {{1.5f, 1}, {12.5f, 1}}};
+    trip_results r =
+        walk(level_of_rows(".............\n.............\n"), (trip_options){.bots = 2, .ends = ends});
+    ck_assert_int_eq(r.on_time, 2);
+    ck_assert_double_le(r.worst_overrun, 1);
+}
+
 TEST(a_crowd_sent_to_one_spot_all_get_there) {
     trip_ends ends[10];
     for (int i = 0; i < 10; i++)
