@@ -7,7 +7,7 @@ $(BUILD)/obj/server/match/recording.c.o: ALL_CFLAGS += -DBUILD_CHECKSUM='"$(shel
 .PHONY: lint-page format-page test-browser picture
 BROWSER_TOOLS := tests/browser/node_modules/.package-lock.json
 BROWSER_BIN   := tests/browser/node_modules/.bin
-PAGE_SCRIPTS  := $(wildcard server/viewer/*.js server/viewer/*.ts tests/browser/*.js)
+PAGE_SCRIPTS  := $(wildcard server/viewer/*.js server/report/*.js server/viewer/*.ts tests/browser/*.js)
 PRETTIER      := $(BROWSER_BIN)/prettier --log-level warn --tab-width 4 --print-width 120
 
 $(BROWSER_TOOLS): tests/browser/package-lock.json

@@ -90,6 +90,20 @@ static bool find_entrance(sandbox *s, fault *err) {
            level_add_object(s->level, "exit", "the way in", d->entrance, v3(0, 0, 0), NULL, err);
 }
 
+/* Each is spawned as it arrives. */
+static bool admit_explorers(sandbox *s, fault *err) {
+    dungeon *d = s->state;
+    for (; d->arrived < s->bot_count && s->time >= d->actors.items[d->arrived].due; d->arrived++) {
+        understudy_bot bot = {.brain = "explorer", .body = walkers_body(&d->walkers, s)};
+        bot.body.weapon_range = SHOT_RANGE * s->unit;
+        bot.body.shot_speed = SHOT_SPEED * s->unit;
+        bot.body.cooldown = SHOT_COOLDOWN;
+        if (!sandbox_spawn(s, d->arrived, bot, err))
+            return false;
+    }
+    return true;
+}
+
 static bool start(sandbox *s, fault *err) {
     dungeon *d = s->state;
     if (!make_level(s, err) || !walkers_init(&d->walkers, s, err) || !find_entrance(s, err))
@@ -103,14 +117,7 @@ static bool start(sandbox *s, fault *err) {
     if (!dungeon_take_objects(s, err) || !(plant_in_physics(s) || fail_memory(err)) ||
         !sandbox_send_world(s, (understudy_world){.buttons = (const char *[]){"fire", "use", NULL}}, err))
         return false;
-    understudy_bot bot = {.brain = "explorer", .body = walkers_body(&d->walkers, s)};
-    bot.body.weapon_range = SHOT_RANGE * s->unit;
-    bot.body.shot_speed = SHOT_SPEED * s->unit;
-    bot.body.cooldown = SHOT_COOLDOWN;
-    for (uint32_t i = 0; i < s->bot_count; i++)
-        if (!sandbox_spawn(s, i, bot, err))
-            return false;
-    return true;
+    return admit_explorers(s, err);
 }
 
 static void describe(sandbox *s) {
@@ -256,6 +263,8 @@ static void spring_fault(sandbox *s) {
 
 static void step(sandbox *s) {
     dungeon *d = s->state;
+    fault ignored; /* a bot like the first cannot be wrong */
+    s->out_of_memory |= !admit_explorers(s, &ignored);
     hear_explorers(s);
     bool all_done = true;
     for (uint32_t i = 0; i < d->actors.count; i++) {

@@ -33,6 +33,7 @@ typedef struct {
     shots shots;
     ARRAY(dungeon_actor) actors;
     ARRAY(dungeon_thing) things;
+    uint32_t arrived; /* explorers, so far */
     vec3 entrance;
     dungeon_fault planted;
     dungeon_site site; /* in the game's units */

@@ -18,8 +18,7 @@ const finding_type finding_types[FOUND_COUNT] = {
     [FOUND_GAVE_UP] = {"gave_up", "Bots gave up", "No bot gives up", MERGE_ALL},
     [FOUND_TIME_LIMIT] = {"time_limit", "A run was cut short", "Runs end in time", MERGE_BY_KEY},
     [FOUND_NOTHING_PLAYED] = {"nothing_played", "No bot played", "Bots play", MERGE_BY_KEY},
-    [FOUND_PROTOCOL] = {"protocol", "The server complained of the game's messages",
-                        "The game's messages are right", MERGE_BY_KEY},
+    [FOUND_PROTOCOL] = {"protocol", "The server complained", "The game's messages are right", MERGE_BY_KEY},
     [FOUND_THRESHOLD] = {"threshold", "A threshold was missed", "Thresholds are met", MERGE_BY_KEY},
 };
 

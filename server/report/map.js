@@ -1,5 +1,4 @@
 /* The report's map: a level with its heat, its deaths and the findings' pins, which pans and zooms. */
-/* global LevelArt */
 /* exported ReportMap */
 "use strict";
 
@@ -93,7 +92,10 @@ class ReportMap {
     #onScreen(pos) {
         const [x, y] = this.art.flat(pos);
         const { zoom } = this.#view;
-        return [(x - this.#view.x) * zoom + this.#canvas.clientWidth / 2, (y - this.#view.y) * zoom + this.#canvas.clientHeight / 2];
+        return [
+            (x - this.#view.x) * zoom + this.#canvas.clientWidth / 2,
+            (y - this.#view.y) * zoom + this.#canvas.clientHeight / 2,
+        ];
     }
 
     /** @template T @param {T[]} items @param {(item: T) => number[]} place */
@@ -166,7 +168,10 @@ class ReportMap {
     #drawPins(ctx) {
         /** @param {Pin} pin */
         const rank = (pin) => Number(pin.lead) + 2 * Number(pin.number === this.chosen);
-        const pins = this.#shown(this.#pins, (it) => it.pos).slice().reverse().sort((a, b) => rank(a) - rank(b));
+        const pins = this.#shown(this.#pins, (it) => it.pos)
+            .slice()
+            .reverse()
+            .sort((a, b) => rank(a) - rank(b));
         ctx.font = "700 12px system-ui, sans-serif";
         ctx.textAlign = "center";
         ctx.textBaseline = "middle";

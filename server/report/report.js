@@ -61,12 +61,19 @@ function showFigures() {
         [`${counted(it.runs, "run")} in ${duration(it.wall_seconds)}`, `${duration(it.game_seconds)} played`],
     ];
     for (const [name, value, tone] of figures)
-        if (value !== null) part("figures").append(make("div", String(tone ?? ""), make("dt", "", String(name)), make("dd", "", String(value))));
+        if (value !== null)
+            part("figures").append(
+                make("div", String(tone ?? ""), make("dt", "", String(name)), make("dd", "", String(value))),
+            );
 }
 
 /** @param {Occasion} it */
 function describeOccasion(it) {
-    const facts = [["seed", it.seed], ["tick", it.tick], ["bot", it.bot]].filter(([, value]) => value !== null);
+    const facts = [
+        ["seed", it.seed],
+        ["tick", it.tick],
+        ["bot", it.bot],
+    ].filter(([, value]) => value !== null);
     const line = make("small", "", facts.map((fact) => fact.join(" ")).join(" · "));
     return it.replay ? [line, make("code", "command", it.replay)] : [line];
 }
@@ -79,13 +86,28 @@ function describeFinding(finding, index) {
     const pin = make("button", "pin", String(index + 1));
     pin.title = finding.places.length ? "Show on the map" : "";
     const times = finding.count > 1 ? ` · seen ${finding.count} times` : "";
-    const card = make("li", finding.severity, make("h3", "", pin, finding.title, make("small", "", finding.severity + times)),
-        make("p", "", finding.message), ...describeOccasion(finding));
+    const card = make(
+        "li",
+        finding.severity,
+        make("h3", "", pin, finding.title, make("small", "", finding.severity + times)),
+        make("p", "", finding.message),
+        ...describeOccasion(finding),
+    );
     if (finding.output) card.append(make("pre", "command", finding.output));
     if (finding.places.length > 1)
-        card.append(folded(counted(finding.places.length, "place"), finding.places.map((it) => make("p", "", `${it.label} at ${it.pos.join(", ")}`))));
+        card.append(
+            folded(
+                counted(finding.places.length, "place"),
+                finding.places.map((it) => make("p", "", `${it.label} at ${it.pos.join(", ")}`)),
+            ),
+        );
     if (finding.runs.length > 1)
-        card.append(folded("Other runs", finding.runs.slice(1).map((it) => make("p", "", ...describeOccasion(it)))));
+        card.append(
+            folded(
+                "Other runs",
+                finding.runs.slice(1).map((it) => make("p", "", ...describeOccasion(it))),
+            ),
+        );
     card.addEventListener("click", () => chooseFinding(index + 1, true));
     return card;
 }
@@ -107,12 +129,20 @@ function showLevel(index) {
     const level = report.levels[index];
     const pins = report.findings.flatMap((finding, at) =>
         finding.places
-            .map((place, order) => ({ ...place, number: at + 1, colour: PIN_COLOURS[finding.severity], lead: order === 0 }))
-            .filter((pin) => pin.level === index));
+            .map((place, order) => ({
+                ...place,
+                number: at + 1,
+                colour: PIN_COLOURS[finding.severity],
+                lead: order === 0,
+            }))
+            .filter((pin) => pin.level === index),
+    );
     menu("level").selectedIndex = index;
     reportMap.show(level.map, pins);
     const floors = reportMap.art.floors;
-    menu("floor").replaceChildren(...floors.map((height, at) => new Option(`Floor ${at + 1}, at height ${Number(height.toPrecision(3))}`)));
+    menu("floor").replaceChildren(
+        ...floors.map((height, at) => new Option(`Floor ${at + 1}, at height ${Number(height.toPrecision(3))}`)),
+    );
     menu("floor").hidden = floors.length < 2;
     const notes = [
         level.coverage === null ? "" : `Bots covered ${level.coverage.toFixed(0)}% of the floor that they can get to.`,
@@ -128,7 +158,9 @@ function showMap() {
     report.levels.forEach((level, index) => {
         const found = report.findings.filter((finding) => finding.places.some((place) => place.level === index)).length;
         const seeds = level.seeds.length > 3 ? counted(level.seeds.length, "run") : `seed ${level.seeds.join(", ")}`;
-        menu("level").append(new Option(`${level.name ?? "Level"}, ${seeds}${found ? `: ${counted(found, "finding")}` : ""}`));
+        menu("level").append(
+            new Option(`${level.name ?? "Level"}, ${seeds}${found ? `: ${counted(found, "finding")}` : ""}`),
+        );
     });
     menu("level").addEventListener("change", () => showLevel(menu("level").selectedIndex));
     menu("floor").addEventListener("change", () => {
@@ -150,7 +182,8 @@ function showTimes() {
     if (!times.length) return;
     const longest = times[times.length - 1];
     const leftOut = report.runs.some((run) => run.tests_walls) ? " Runs that test walls are left out." : "";
-    part("times-note").textContent = `${counted(times.length, "explorer")} took from ${duration(times[0])} to ${duration(longest)}.${leftOut}`;
+    part("times-note").textContent =
+        `${counted(times.length, "explorer")} took from ${duration(times[0])} to ${duration(longest)}.${leftOut}`;
     const width = [1, 2, 5, 10, 20, 30, 60, 120, 300, 600].find((it) => longest / it < 16) ?? Math.ceil(longest / 15);
     const counts = new Array(Math.floor(longest / width) + 1).fill(0);
     for (const time of times) counts[Math.floor(time / width)]++;
@@ -162,12 +195,33 @@ function showTimes() {
 }
 
 function showRuns() {
-    const heads = ["Seed", "Outcome", "Played", "Took", "Bots", "Finished", "Gave up", "Deaths", "Checks passed", "The game's output"];
+    const heads = [
+        "Seed",
+        "Outcome",
+        "Played",
+        "Took",
+        "Bots",
+        "Finished",
+        "Gave up",
+        "Deaths",
+        "Checks passed",
+        "The game's output",
+    ];
     part("runs").append(make("tr", "", ...heads.map((head) => make("th", "", head))));
     for (const run of report.runs) {
         const outcome = run.outcome.replace("_", " ") + (run.tests_walls ? ", testing walls" : "");
-        const cells = [run.seed, outcome, duration(run.game_seconds), duration(run.wall_seconds), run.bots, run.finished,
-            run.gave_up, run.deaths, run.checks_passed, run.log ?? ""];
+        const cells = [
+            run.seed,
+            outcome,
+            duration(run.game_seconds),
+            duration(run.wall_seconds),
+            run.bots,
+            run.finished,
+            run.gave_up,
+            run.deaths,
+            run.checks_passed,
+            run.log ?? "",
+        ];
         const tone = ["exited", "complete"].includes(run.outcome) ? "" : "error";
         part("runs").append(make("tr", tone, ...cells.map((cell) => make("td", "", String(cell)))));
     }
@@ -178,7 +232,9 @@ part("verdict").className = report.passed ? "good" : "error";
 part("command").textContent = report.command;
 part("generator").textContent = report.generator;
 document.title = `Playtest ${part("verdict").textContent}`;
-part("findings").append(...(report.findings.length ? report.findings.map(describeFinding) : [make("li", "good", "Nothing was found.")]));
+part("findings").append(
+    ...(report.findings.length ? report.findings.map(describeFinding) : [make("li", "good", "Nothing was found.")]),
+);
 showFigures();
 showMap();
 showTimes();

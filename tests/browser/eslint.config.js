@@ -19,6 +19,6 @@ export default [
         },
     },
     { files: ["server/**/*.js"], ignores: ["**/level.js"], languageOptions: { globals: { LevelArt: "readonly" } } },
-    { files: ["server/viewer/level.js"], languageOptions: { sourceType: "script" } },
+    { files: ["server/viewer/level.js", "server/report/*.js"], languageOptions: { sourceType: "script" } },
     { files: ["tests/**/*.js"], languageOptions: { globals: { ...globals.node, ...globals.browser } } },
 ];
