@@ -314,4 +314,5 @@ const sandbox_game dungeon_game = {
     summarise,
     stop,
     .has_3d = true,
+    .uses_objects = true,
 };

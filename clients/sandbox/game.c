@@ -49,7 +49,9 @@ bool sandbox_load_level(sandbox *s, const char *const *rows, fault *err) {
         return load_file(s, err);
     if (s->options.three_d || s->options.z_up) {
         level *l = go_3d(s, err) ? storeys_create(s->axes, err) : NULL;
-        return l && sandbox_adopt_level(s, l, 1, 1, err);
+        s->level = l;
+        return l && (!s->game->uses_objects || storeys_add_objects(l, err)) &&
+               sandbox_adopt_level(s, l, 1, 1, err);
     }
     json_t *list = json_array();
     for (rows = s->options.rows ? s->options.rows : rows; *rows; rows++)

@@ -18,6 +18,7 @@ typedef struct {
     void (*summarise)(const sandbox_result *result, buffer *text);
     void (*stop)(sandbox *s); /* frees what `state` holds, also after a failed start */
     bool has_3d;              /* it plays on meshes too */
+    bool uses_objects;        /* of its level */
 } sandbox_game;
 
 extern const sandbox_game *const sandbox_games[]; /* ends with NULL */

@@ -50,7 +50,7 @@ static void add_slab(const mesh_lists *to, slab it, bool turned) {
                                   json_integer(first + faces[face][(int[]){0, 1, 2, 0, 2, 3}[i]]));
 }
 
-static bool add_objects(level *l, fault *err) {
+bool storeys_add_objects(level *l, fault *err) {
     static const struct {
         const char *kind, *name;
         vec3 ground;
@@ -80,9 +80,6 @@ level *storeys_create(axes a, fault *err) {
     json_t *value = json_pack("{s{so so}}", "mesh", "vertices", lists.vertices, "triangles", lists.triangles);
     level *l = value || fail_memory(err) ? level_from_wire(value, a, NULL, NULL, err) : NULL;
     json_decref(value);
-    if (l && !add_objects(l, err)) {
-        level_destroy(l);
-        return NULL;
-    }
+
     return l;
 }

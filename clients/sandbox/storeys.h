@@ -8,5 +8,7 @@
 #define STOREYS_WIDTH 24.f
 #define STOREYS_UPSTAIRS 3.f
 
-/* Its objects are for a dungeon. NULL and a fault when memory runs out. */
+/*  NULL and a fault when memory runs out. */
 level *storeys_create(axes a, fault *err);
+/* An entrance, points of interest and loot on both storeys, and an exit upstairs. */
+bool storeys_add_objects(level *l, fault *err);
