@@ -6,6 +6,7 @@
  * @typedef {object} MapData
  * @property {WireLevel} level
  * @property {LevelAxes} axes
+ * @property {number[][]} extent corners of the floor that bots can get to
  * @property {number} cell the side of a heat cell
  * @property {number[][]} heat each a position, and then seconds
  * @property {number[][]} deaths
@@ -72,17 +73,16 @@ class ReportMap {
         this.fit();
     }
 
-    /** Open space has no bounds, so there it fits the places where bots went. */
+    /** Shows the floor that bots can get to, wherever they went, and the pins. */
     fit() {
         if (!this.#data) return;
-        let { x, y, w, h } = this.art.bounds;
-        if (!w) {
-            const points = this.#data.heat.map((cell) => this.art.flat(cell));
-            x = points.reduce((least, it) => Math.min(least, it[0]), Infinity);
-            y = points.reduce((least, it) => Math.min(least, it[1]), Infinity);
-            w = points.reduce((most, it) => Math.max(most, it[0] - x), this.#data.cell);
-            h = points.reduce((most, it) => Math.max(most, it[1] - y), this.#data.cell);
-        }
+        const places = [...this.#data.extent, ...this.#data.heat, ...this.#pins.map((pin) => pin.pos)];
+        const points = places.map((pos) => this.art.flat(pos));
+        const margin = 2 * this.#data.cell;
+        const x = points.reduce((least, it) => Math.min(least, it[0]), Infinity) - margin;
+        const y = points.reduce((least, it) => Math.min(least, it[1]), Infinity) - margin;
+        const w = points.reduce((most, it) => Math.max(most, it[0] - x), 0) + margin;
+        const h = points.reduce((most, it) => Math.max(most, it[1] - y), 0) + margin;
         const zoom = 0.96 * Math.min(this.#canvas.clientWidth / w, this.#canvas.clientHeight / h);
         this.#view = { x: x + w / 2, y: y + h / 2, zoom };
         this.draw();

@@ -8,7 +8,8 @@
  * @typedef {Occasion & {severity: "error" | "warning" | "ignored", title: string, message: string, count: number,
  *     places: FindingPlace[], runs: Occasion[], output?: string}} Finding
  * @typedef {{name: string | null, seeds: number[], coverage: number | null, deaths: number, explorers: number,
- *     finished: number, finish_seconds: number[], map: MapData}} LevelReport
+ *     finished: number, points: number, points_reached: number, exits: number, exits_reached: number,
+ *     finish_seconds: number[], map: MapData}} LevelReport
  * @typedef {{seed: number, outcome: string, tests_walls: boolean, game_seconds: number, wall_seconds: number, bots: number,
  *     finished: number, gave_up: number, deaths: number, checks_passed: number, log: string | null}} RunReport
  * @typedef {{errors: number, warnings: number, runs: number, explorers: number, finished: number, deaths: number,
@@ -146,6 +147,8 @@ function showLevel(index) {
     menu("floor").hidden = floors.length < 2;
     const notes = [
         level.coverage === null ? "" : `Bots covered ${level.coverage.toFixed(0)}% of the floor that they can get to.`,
+        level.points ? `They came to ${level.points_reached} of ${counted(level.points, "point")} of interest.` : "",
+        level.exits ? `They came to ${level.exits_reached} of ${counted(level.exits, "exit")}.` : "",
         level.explorers ? `${level.finished} of ${counted(level.explorers, "explorer")} finished.` : "",
         `${counted(level.deaths, "death")}. Drag to move, and scroll to zoom.`,
     ];
@@ -183,7 +186,7 @@ function showTimes() {
     const longest = times[times.length - 1];
     const leftOut = report.runs.some((run) => run.tests_walls) ? " Runs that test walls are left out." : "";
     part("times-note").textContent =
-        `${counted(times.length, "explorer")} took from ${duration(times[0])} to ${duration(longest)}.${leftOut}`;
+        `${counted(times.length, "explorer")} took from ${times[0].toFixed(1)} to ${longest.toFixed(1)} s.${leftOut}`;
     const width = [1, 2, 5, 10, 20, 30, 60, 120, 300, 600].find((it) => longest / it < 16) ?? Math.ceil(longest / 15);
     const counts = new Array(Math.floor(longest / width) + 1).fill(0);
     for (const time of times) counts[Math.floor(time / width)]++;

@@ -93,7 +93,15 @@ static bool is_goal(const landmark *it) {
     return it->kind == KIND_POI || it->kind == KIND_EXIT;
 }
 
-static bool judge_landmarks(const level_survey *s) {
+static void count_goals(level_survey *s, const heat_map *reached) {
+    const visit *v = survey_visit(s, 0);
+    for (const landmark *it = v->landmarks.items; it && it < v->landmarks.items + v->landmarks.count; it++) {
+        s->goals[it->kind == KIND_EXIT] += is_goal(it);
+        s->goals_reached[it->kind == KIND_EXIT] += is_goal(it) && heat_at(reached, it->pos, 0, 0, 0);
+    }
+}
+
+static bool judge_landmarks(level_survey *s) {
     heat_map reached = {survey_visit(s, 0)->shape.radius, s->heat.height};
     bool fine = true, any_exit_reached = false;
     for (uint32_t i = 0; i < s->members.count; i++)
@@ -113,6 +121,7 @@ static bool judge_landmarks(const level_survey *s) {
                 v->sightings.items[g].kind == FOUND_GAVE_UP && v->gave_up && !s->finished;
         fine &= !v->out_of_memory;
     }
+    count_goals(s, &reached);
     heat_free(&reached);
     return fine;
 }
@@ -191,6 +200,18 @@ static json_t *describe_landmarks(const visit *v) {
     return list;
 }
 
+/* Two opposite corners of the floor that bots can get to, or none. */
+static json_t *describe_extent(const visit *v) {
+    if (!v->floor.count)
+        return json_array();
+    vec3 low = v->floor.items[0], high = low;
+    for (const vec3 *it = v->floor.items; it < v->floor.items + v->floor.count; it++) {
+        low = v3(minf(low.x, it->x), minf(low.y, it->y), low.z);
+        high = v3(maxf(high.x, it->x), maxf(high.y, it->y), high.z);
+    }
+    return json_pack("[oo]", survey_point(v->axes, low), survey_point(v->axes, high));
+}
+
 json_t *survey_describe(const level_survey *s) {
     const visit *first = survey_visit(s, 0);
     json_t *seeds = json_array(), *times = json_array();
@@ -203,12 +224,14 @@ json_t *survey_describe(const level_survey *s) {
         json_pack("{si sO* sO* sb so}", "dims", first->axes.dims, "up", json_object_get(first->world, "up"),
                   "handed", json_object_get(first->world, "handed"), "side", first->side_view, "height",
                   survey_number(first->shape.height));
-    json_t *map = json_pack("{sO so so so so so}", "level", first->level, "axes", view, "cell",
-                            json_real(s->heat.size), "heat", describe_heat(s), "deaths", describe_deaths(s),
-                            "things", describe_landmarks(first));
-    return json_pack("{sO? so si si si si so? so so}", "name", json_object_get(first->world, "name"), "seeds",
-                     seeds, "bots", (int)s->bots, "explorers", (int)s->explorers, "finished",
-                     (int)s->finished, "deaths", (int)s->deaths, "coverage",
+    json_t *map = json_pack("{sO so so so so so so}", "level", first->level, "extent", describe_extent(first),
+                            "axes", view, "cell", json_real(s->heat.size), "heat", describe_heat(s), "deaths",
+                            describe_deaths(s), "things", describe_landmarks(first));
+    return json_pack("{sO? so si si si si si si si si so? so so}", "name",
+                     json_object_get(first->world, "name"), "seeds", seeds, "bots", (int)s->bots, "explorers",
+                     (int)s->explorers, "finished", (int)s->finished, "deaths", (int)s->deaths, "points",
+                     (int)s->goals[0], "points_reached", (int)s->goals_reached[0], "exits", (int)s->goals[1],
+                     "exits_reached", (int)s->goals_reached[1], "coverage",
                      s->floor_samples ? survey_number(100.0 * s->floor_covered / s->floor_samples) : NULL,
                      "finish_seconds", times, "map", map);
 }

@@ -15,6 +15,7 @@ typedef struct {
     uint32_t bots, explorers, finished, deaths;
     finish_times finish_seconds; /* sorted; without the runs that test walls */
     uint32_t floor_samples, floor_covered;
+    uint32_t goals[2], goals_reached[2]; /* points of interest, then exits */
 } level_survey;
 
 typedef ARRAY(level_survey) level_surveys;

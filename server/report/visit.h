@@ -34,7 +34,7 @@ typedef struct {
 
     vec3 stuck_at, moved_from;
     int64_t stuck_tick;
-    float stuck_for, struggled_for, still_for; /* `struggled_for`: alone, and able to move */
+    float stuck_for, struggled_for, still_for; /* `struggled_for`: able to move, with nothing in the way */
     bool stuck_told;
 } tracked_bot;
 

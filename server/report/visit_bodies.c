@@ -7,6 +7,7 @@
 #define STILL_SECONDS 0.8f
 #define HELD_UP_SECONDS 30.f
 #define FALL_SECONDS 4.f
+#define WAITING_RADII 3.f /* a bot may wait this far from the body in its way */
 
 static sighting sighting_of(finding_kind kind, const tracked_bot *it, vec3 pos, int64_t tick) {
     return (sighting){kind, true, true, pos, tick, it->id};
@@ -82,16 +83,22 @@ static void watch_bounds(visit *v, tracked_bot *it, const bot *b, float dt) {
     }
 }
 
-static bool has_company(const bot *b, const scene *now) {
-    float reach = 1.6f * b->body.spec.radius;
-    spatial_walk walk = spatial_near(&now->bodies, v3_ground(b->body.pos), reach + now->widest_body);
-    for (const spatial_point *p, *end; spatial_next(&walk, &p, &end);)
-        for (; p < end; p++)
-            if (p->row != b->row &&
-                v3_distance(now->entities.pos[p->row], b->body.pos) < reach + now->entities.radius[p->row])
-                return true;
+/* Whether another body, or an obstacle that the game has declared, accounts for its being held up. Those
+ * that queue behind it do not. */
+static bool has_excuse(const bot *b, const scene *now) {
+    const travel *trip = &b->body.travel;
     vec2 at = v3_ground(b->body.pos);
-    return !overlay_clear(&now->obstacles, OBSTACLE_BLOCKS, at, at, reach);
+    vec2 way = v2_unit(v2_sub(v3_ground(trip->route.items[trip->next].pos), at));
+    float radius = b->body.spec.radius, reach = WAITING_RADII * radius;
+    spatial_walk walk = spatial_near(&now->bodies, at, reach + now->widest_body);
+    for (const spatial_point *p, *end; spatial_next(&walk, &p, &end);)
+        for (; p < end; p++) {
+            vec3 to = v3_sub(now->entities.pos[p->row], b->body.pos);
+            if (v3_length(to) < reach + now->entities.radius[p->row] &&
+                v2_dot(v3_ground(to), way) > 0.5f * radius)
+                return true;
+        }
+    return !overlay_clear(&now->obstacles, OBSTACLE_BLOCKS, at, at, 1.6f * radius);
 }
 
 static void watch_sticking(visit *v, tracked_bot *it, const bot *b, const scene *now) {
@@ -100,7 +107,8 @@ static void watch_sticking(visit *v, tracked_bot *it, const bot *b, const scene 
         it->stuck_for = it->struggled_for = 0;
         it->stuck_told = false;
     }
-    if (!b->body.travel.stuck || it->stuck_told)
+    const travel *trip = &b->body.travel;
+    if (!trip->stuck || trip->status != TRAVEL_MOVING || trip->next >= trip->route.count || it->stuck_told)
         return;
     if (it->stuck_for == 0) {
         it->stuck_at = it->moved_from = pos;
@@ -113,19 +121,21 @@ static void watch_sticking(visit *v, tracked_bot *it, const bot *b, const scene 
         it->moved_from = pos;
         it->still_for = 0;
     }
-    bool alone = !has_company(b, now);
+    bool alone = !has_excuse(b, now);
     it->struggled_for += alone && it->still_for < STILL_SECONDS ? now->dt : 0;
     if (it->struggled_for < STRUGGLE_SECONDS && it->stuck_for < HELD_UP_SECONDS)
         return;
     sighting seen = sighting_of(FOUND_STUCK, it, it->stuck_at, it->stuck_tick);
-    seen.is_error = it->struggled_for >= STRUGGLE_SECONDS || alone;
+    bool wedged = alone && it->still_for > HELD_UP_SECONDS / 2;
+    seen.is_error = it->struggled_for >= STRUGGLE_SECONDS || wedged;
     sighting_say(&seen, "Bot %u stuck at %s: %s.", it->id, axes_text(v->axes, it->stuck_at).text,
                  it->struggled_for >= STRUGGLE_SECONDS
                      ? "the level is open there, but something in the game stops the body"
-                 : alone ? "its body did not move for half a minute"
-                         : "other bodies or obstacles held it up for half a minute");
+                 : wedged ? "its body would not move at all"
+                          : "other bodies or obstacles held it up for half a minute");
     visit_note(v, &seen);
-    it->stuck_told = true;
+    it->stuck_told = seen.is_error;
+    it->stuck_for = seen.is_error ? it->stuck_for : now->dt;
 }
 
 void visit_lose_body(visit *v, tracked_bot *it) {
