@@ -73,6 +73,22 @@ level *mesh_from_grid(const level_grid *grid, vec2 turn, float agent_radius) {
     return l;
 }
 
+level *mesh_walls_of_grid(const level_grid *grid) {
+    level *l = level_create(&problem);
+    must(l);
+    for (int row = -1; row <= grid->height; row++) {
+        for (int column = -1; column <= grid->width; column++) {
+            vec2 low =
+                v2_add(grid->origin, v2((float)column * grid->cell_size.x, (float)row * grid->cell_size.y));
+            float top = grid_tile(grid, column, row) ? 3 + (float)((row + 2 * column) & 3)
+                                                     : 0; /* no roof to walk on */
+            add_wedge(l, v3_from(low, -0.2f), v3_from(v2_add(low, grid->cell_size), top), top);
+        }
+    }
+    must(level_finish(l, &problem));
+    return l;
+}
+
 nav_space *mesh_space_for(const level *l) {
     nav_space *space = nav_prepare(l, &PERSON, &problem);
     must(space);

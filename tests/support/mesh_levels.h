@@ -16,5 +16,8 @@ level *mesh_two_storeys(const char *marks);
  * vector. */
 level *mesh_from_grid(const level_grid *grid, vec2 turn, float agent_radius);
 
+/* The same grid as raw triangles: a floor, and a tall box for each wall. */
+level *mesh_walls_of_grid(const level_grid *grid);
+
 /* Aborts on failure. */
 nav_space *mesh_space_for(const level *l);

@@ -21,7 +21,7 @@ static float surface(box3 box) {
     return size.x * size.y + size.y * size.z + size.z * size.x;
 }
 
-static int bin_of(const box3 *box, box3 centres, int axis) {
+static inline int bin_of(const box3 *box, box3 centres, int axis) {
     float low = along(centres.low, axis),
           share = (along(middle(box), axis) - low) / (along(centres.high, axis) - low);
     return (int)minf(share * BINS, BINS - 1);
@@ -31,8 +31,10 @@ static int bin_of(const box3 *box, box3 centres, int axis) {
 static uint32_t part(const box3 *boxes, uint32_t *order, uint32_t count, box3 centres) {
     float least = INFINITY;
     int best_axis = 0, best_bin = 0;
+    vec3 size = v3_sub(centres.high, centres.low);
     for (int axis = 0; axis < 3; axis++) {
-        if (!(along(centres.high, axis) > along(centres.low, axis)))
+        /* A narrow axis rarely has the best plane, and trying it costs as much as any. */
+        if (!(along(size, axis) > 0.5f * maxf(size.x, maxf(size.y, size.z))))
             continue;
         box3 bins[BINS], side = EMPTY_BOX;
         uint32_t counts[BINS] = {0}, held = 0;

@@ -6,6 +6,7 @@
  * climbs. */
 #define DROP_WEIGHT 0.75f
 #define CLIMB_WEIGHT 2.f
+#define LEVEL_HEIGHTS 0.04f /* ground that varies by less is taken as level */
 
 box3 floor_bounds(const mesh_floor *f, uint32_t polygon) {
     const floor_polygon *p = &f->polygons.items[polygon];
@@ -25,7 +26,9 @@ float floor_area(const mesh_floor *f, uint32_t polygon) {
 
 float floor_height(const mesh_floor *f, uint32_t polygon, vec2 at) {
     const floor_polygon *p = &f->polygons.items[polygon];
-    return p->high - p->low <= f->hair ? p->low : faces_height(f->faces + p->first_face, p->face_count, at);
+    return p->high - p->low <= LEVEL_HEIGHTS * f->height
+               ? (p->low + p->high) / 2
+               : faces_height(f->faces + p->first_face, p->face_count, at);
 }
 
 /* Negative outside the polygon and 0 on its edge. */
@@ -57,14 +60,13 @@ static bool cell_at(const mesh_floor *f, vec2 at, size_t *cell, vec2 *off_centre
     return true;
 }
 
-bool floor_find(const mesh_floor *f, vec2 at, float z, spot *out) {
-    size_t cell;
-    vec2 off_centre;
-    if (!cell_at(f, at, &cell, &off_centre))
-        return false;
-    float least = INFINITY;
-    for (uint32_t i = f->first_entry[cell]; i < f->first_entry[cell + 1] && least > 0.45f * f->height; i++) {
+/* Of the cell's ground that is within `reach` of the height. */
+static bool find_in_cell(const mesh_floor *f, size_t cell, vec2 at, float z, float reach, spot *out) {
+    float least = reach;
+    for (uint32_t i = f->first_entry[cell]; i < f->first_entry[cell + 1]; i++) {
         uint32_t polygon = f->entries[i].polygon;
+        if (f->polygons.items[polygon].low - z >= least || z - f->polygons.items[polygon].high >= least)
+            continue;
         float depth = depth_inside(f, polygon, at);
         if (depth < 0)
             continue;
@@ -72,9 +74,17 @@ bool floor_find(const mesh_floor *f, vec2 at, float z, spot *out) {
         if (fabsf(ground - z) < least) {
             least = fabsf(ground - z);
             *out = (spot){depth < f->hair * f->hair ? nudged(f, polygon, at) : at, ground, polygon};
+            if (least < 0.45f * f->height) /* no other storey can be nearer */
+                break;
         }
     }
-    return least < INFINITY;
+    return least < reach;
+}
+
+bool floor_find(const mesh_floor *f, vec2 at, float z, spot *out) {
+    size_t cell;
+    vec2 off_centre;
+    return cell_at(f, at, &cell, &off_centre) && find_in_cell(f, cell, at, z, INFINITY, out);
 }
 
 static float height_cost(const mesh_floor *f, float low, float high, float z) {
@@ -100,9 +110,15 @@ static vec2 nearest_in(const mesh_floor *f, uint32_t polygon, vec2 at) {
     return nearest;
 }
 
+/* A position belongs to ground that is up to 0.7 of the body's height below it, or 0.3 above: it may be a
+ * body's centre, or lie on the ground, or a little under a navmesh that floats. No two storeys can both pass.
+ */
 bool floor_nearest(const mesh_floor *f, vec3 pos, spot *out) {
     vec2 at = v3_ground(pos), best_at = at;
-    if (floor_find(f, at, pos.z - 0.2f * f->height, out) && floor_is_under(f, out->z, pos.z))
+    size_t cell;
+    vec2 off_centre;
+    if (cell_at(f, at, &cell, &off_centre) &&
+        find_in_cell(f, cell, at, pos.z - 0.2f * f->height, f->height / 2, out))
         return true;
     uint32_t stack[BVH_DEPTH] = {0}, best = NO_ID;
     float least = INFINITY;
@@ -146,7 +162,7 @@ float floor_room(const mesh_floor *f, vec3 pos) {
         return 0;
     for (const floor_entry *e = f->entries + f->first_entry[cell]; e < f->entries + f->first_entry[cell + 1];
          e++)
-        if (e->room > 0 && floor_is_under(f, e->z, pos.z - 0.2f * f->height))
+        if (e->room > 0 && fabsf(pos.z - 0.4f * f->height - e->z) < f->height / 2)
             return maxf(e->room - v2_length(off_centre) * f->cell, 0);
     return 0;
 }

@@ -82,11 +82,6 @@ float floor_height(const mesh_floor *f, uint32_t polygon, vec2 at);
 static inline vec3 spot_centre(const mesh_floor *f, spot s) {
     return v3_from(s.at, s.z + f->height / 2);
 }
-/* Whether a position belongs to ground at this height: it may be a body's centre, or lie on the ground, or a
- * little under a navmesh that floats. No two storeys can both pass. */
-static inline bool floor_is_under(const mesh_floor *f, float ground, float z) {
-    return z - ground > -0.3f * f->height && z - ground < 0.7f * f->height;
-}
 
 /* The spot at `at`, which lies in or on the edge of the polygon. */
 spot floor_spot(const mesh_floor *f, uint32_t polygon, vec2 at);

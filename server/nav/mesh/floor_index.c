@@ -1,8 +1,9 @@
 /* The floor's lookup grid: which polygons reach into each cell, and how much room there is at the cell's
- * centre on each storey. A cell is as wide as the body's radius, or wider where that would take too much
- * memory. */
+ * centre on each storey. A cell is a little wider than the body's radius, or wider where that would take too
+ * much memory. */
 #include "nav/mesh/floor.h"
 
+#define CELL_RADII 1.5f
 #define MOST_CELLS 4e6
 #define MOST_ENTRIES 3e6
 #define ROOM_RADII 12.f /* more room than this is not told apart */
@@ -28,7 +29,8 @@ static void choose_cells(mesh_floor *f) {
     }
     double cell =
         fmax(sqrt(fmax((double)size.x * size.y / MOST_CELLS, area / MOST_ENTRIES)), rim / MOST_ENTRIES);
-    f->cell = maxf(maxf((float)cell, maxf(size.x, size.y) / 32768), maxf(f->radius, 8 * f->hair));
+    f->cell =
+        maxf(maxf((float)cell, maxf(size.x, size.y) / 32768), maxf(CELL_RADII * f->radius, 8 * f->hair));
     f->per_cell = 1 / f->cell;
     f->origin = v2(all.low.x - f->cell / 2, all.low.y - f->cell / 2);
     f->columns = (int)(size.x * f->per_cell) + 2;
