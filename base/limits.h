@@ -31,6 +31,7 @@
     X(BOTS, bots, 65536) \
     X(ENTITIES, entities, 262144) \
     X(EVENTS, events, 131072) \
+    X(DELIVERIES, event_deliveries_per_tick, 8 << 20) \
     X(BUTTONS, buttons, 32) \
     X(KINDS, kinds, 256) \
     X(STATS, stats, 64) \

@@ -47,7 +47,7 @@ bool file_read(const char *path, size_t max_bytes, buffer *out, fault *err) {
     if (problem)
         return fail(err, "unreadable_file", "%s: %s", path, strerror(problem));
     if (out->size > max_bytes)
-        return fail(err, "limit", "%s is larger than the limit of %zu bytes", path, max_bytes);
+        return fail(err, "over_limit", "%s is larger than the limit of %zu bytes", path, max_bytes);
     buffer_append(out, "", 1);
     if (out->failed)
         return fail_memory(err);

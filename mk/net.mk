@@ -15,3 +15,13 @@ NET_BENCHES := $(addprefix $(BUILD)/bench-,wire round_trip capacity)
 BENCHES += $(NET_BENCHES)
 $(NET_BENCHES): $(BUILD)/bench-%: $(BUILD)/obj/tests/bench/%.c.o $(SUPPORT) $(CORE)
 	@$(LINK)
+
+# Failing allocations needs a program with its own malloc, which takes glibc, and does not mix with TSan.
+.PHONY: test-memory
+ifeq ($(shell uname)$(filter tsan,$(VARIANT)),Linux)
+test: test-memory
+endif
+$(BUILD)/test-memory: $(call objects,tests/memory) $(BUILD)/obj/tests/main.c.o $(SUPPORT) $(CORE)
+	@$(LINK) $(CHECK_LIBS)
+test-memory: $(BUILD)/test-memory
+	@$(TEST_ENV) CK_TIMEOUT_MULTIPLIER=30 $<

@@ -146,6 +146,19 @@ static void quote_cells(char *text, const char *key) {
     }
 }
 
+/* Jansson drops the characters that it has no room for, and reads on, so its failures are noted here. */
+static _Thread_local bool json_lacked_memory;
+
+static void *allocate_for_json(size_t size) {
+    void *block = malloc(size);
+    json_lacked_memory |= !block;
+    return block;
+}
+
+__attribute__((constructor)) static void watch_json_memory(void) {
+    json_set_alloc_funcs(allocate_for_json, free);
+}
+
 static json_t *parse_json(source *s, char *text, size_t size) {
     quote_cells(text, "\"data\"");
     quote_cells(text, "\"intGridCsv\"");
@@ -162,7 +175,13 @@ static json_t *parse_json(source *s, char *text, size_t size) {
         return NULL;
     }
     json_error_t error;
+    json_lacked_memory = false;
     json_t *root = json_loadb(text, size, 0, &error);
+    if (json_lacked_memory) {
+        json_decref(root);
+        source_check(s, fail_memory(s->err));
+        return NULL;
+    }
     if (!root)
         source_fail(s, "line %d, column %d: bad JSON: %s", error.line, error.column, error.text);
     return root;

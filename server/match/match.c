@@ -1,4 +1,5 @@
 /* Sends each input to the step that handles it, and writes the reply. */
+#include <errno.h>
 #include <string.h>
 
 #include "match/seat.h"
@@ -60,12 +61,17 @@ static bool is_first_time(seat *s, const char *line, size_t length) {
     for (uint32_t i = 0; i < s->warned.count; i++)
         if (s->warned.items[i] == hash)
             return false;
-    return s->warned.count < MOST_SNAPSHOT_WARNINGS && array_push(&s->warned, hash);
+    if (s->warned.count >= MOST_SNAPSHOT_WARNINGS)
+        return false;
+    (void)array_push(&s->warned, hash); /* without memory, it is only said again */
+    return true;
 }
 
 /* Turns the gathered lines into events. Snapshots repeat their mistakes, so with `once` a seat hears each
  * once. */
 static void lines_to_warnings(const match *m, event_log *log, const char *code, seat *once) {
+    if (m->warnings.failed)
+        event_warning(log, NO_ENTITY, "out_of_memory", "the server ran out of memory, and lost a warning");
     const char *line = (const char *)m->warnings.data;
     for (size_t left = m->warnings.size; left;) {
         const char *end = memchr(line, '\n', left);
@@ -84,7 +90,7 @@ static bool answer(match *m, buffer *reply, json_t *value, fault *err) {
     event_log log = {0};
     lines_to_warnings(m, &log, "set_up", NULL);
     complain_of_warnings(m, &log);
-    wire_write_value(reply, value, log.text.failed ? NULL : &log, AXES_2D);
+    wire_write_value(reply, value, &log, AXES_2D);
     events_free(&log);
     json_decref(value);
     return true;
@@ -187,7 +193,10 @@ static bool consume(match *m, const match_input *input, wire_snapshot *header, b
     if (type == WIRE_SNAPSHOT)
         return play(m, s, input, header, reply, err);
     json_t *message = wire_read_value(input->bytes, input->size, err);
+    errno = 0;
     bool good = message && set_up(m, input->seat, type, message, reply, err);
+    if (!good && errno == ENOMEM) /* several libraries report it as a fault in what they were reading */
+        (void)fail_memory(err);
     json_decref(message);
     return good;
 }

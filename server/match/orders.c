@@ -6,28 +6,31 @@ static void tell(seat *s, uint32_t number, const game_event *event) {
     b->thinks_now |= mind_receive(b->mind, event, &s->heard, &s->scene);
 }
 
-static void spread_noise(seat *s, const game_event *event) {
+/* Returns the number of bodies that it looked at. */
+static size_t spread_noise(seat *s, const game_event *event) {
     const scene *now = &s->scene;
+    size_t work = 0;
     spatial_walk walk = spatial_near(&now->bodies, v3_ground(event->pos), event->radius);
     for (const spatial_point *p, *end; spatial_next(&walk, &p, &end);) {
-        for (; p < end; p++) {
+        for (work += 1 + (size_t)(end - p); p < end; p++) {
             vec3 to = v3_sub(now->entities.pos[p->row], event->pos);
             if (v3_dot(to, to) <= event->radius * event->radius && now->row_bots[p->row] != NO_ENTITY)
                 tell(s, now->row_bots[p->row], event);
         }
     }
+    return work;
+}
+
+static size_t broadcast(seat *s, const game_event *event) {
+    if (event->type == GAME_NOISE)
+        return spread_noise(s, event);
+    for (uint32_t i = 0; i < s->bots.count; i++)
+        tell(s, i, event);
+    return s->bots.count;
 }
 
 static void deliver(match *m, seat *s, const game_event *event) {
-    if (event->type == GAME_NOISE) {
-        spread_noise(s, event);
-        return;
-    }
-    if (event->type == GAME_FLAG && event->bot == NO_ENTITY) {
-        for (uint32_t i = 0; i < s->bots.count; i++)
-            tell(s, i, event);
-        return;
-    }
+
     uint32_t number = id_map_get(&s->bot_numbers, event->bot);
     if (event->type == GAME_CHECK ||
         (number == NO_ENTITY && (event->type == GAME_DAMAGE || event->type == GAME_SEES)))
@@ -46,7 +49,22 @@ static void deliver(match *m, seat *s, const game_event *event) {
 }
 
 void seat_deliver_events(match *m, seat *s) {
-    for (uint32_t i = 0; i < s->heard.list.count; i++)
-        deliver(m, s, &s->heard.list.items[i]);
+    size_t work = 0, dropped = 0;
+    for (uint32_t i = 0; i < s->heard.list.count; i++) {
+        const game_event *event = &s->heard.list.items[i];
+        if (event->type != GAME_NOISE && (event->type != GAME_FLAG || event->bot != NO_ENTITY))
+            deliver(m, s, event);
+        else if (work <= LIMIT_DELIVERIES)
+            work += broadcast(s, event);
+        else
+            dropped++;
+    }
+    if (dropped) {
+        fault err;
+        limit_refuse(&err, LIMIT_ID_DELIVERIES,
+                     "%zu noises and flags for all were dropped, as this tick's had reached %zu bots",
+                     dropped, work);
+        event_warning(&s->queued, NO_ENTITY, err.code, "%s", err.message);
+    }
     s->heard_used = true;
 }

@@ -138,6 +138,8 @@ void connection_send(connection *c, const buffer *frames) {
     if (!c->link || c->broken) {
         sent = frames->size;
     } else if (frames->failed) {
+        if (c->how->try_send && !c->output.size && !c->writing)
+            c->how->try_send(c->link, c->server->no_memory.data, c->server->no_memory.size);
         c->broken = "the server ran out of memory for a reply";
     } else if (c->output.size > LIMIT_QUEUED_OUTPUT) {
         limit_count(LIMIT_ID_QUEUED_OUTPUT);

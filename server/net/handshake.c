@@ -61,7 +61,9 @@ bool handshake_prepare(server *s, fault *err) {
     if (s->options.token)
         hash_token(s->options.token, strlen(s->options.token), s->token_hash);
     write_welcome(s, NULL, &s->welcome);
-    return !s->welcome.failed || fail_memory(err);
+    (void)fail_memory(err);
+    wire_write_error(&s->no_memory, err, true, NULL);
+    return !s->welcome.failed && !s->no_memory.failed;
 }
 
 void handshake_explain_length(const uint8_t *header, fault *err) {

@@ -104,8 +104,8 @@ struct server {
     logger *log;
     pool *pool;
     level_store *levels;
-    brain_folder *brains; /* NULL without --brains */
-    buffer welcome;
+    brain_folder *brains;      /* NULL without --brains */
+    buffer welcome, no_memory; /* frames */
     const match_tap *taps[MOST_TAPS];
     int tap_count;
 

@@ -250,6 +250,7 @@ void server_destroy(server *s) {
         level_store_destroy(s->levels);
     logger_destroy(s->log);
     buffer_free(&s->welcome);
+    buffer_free(&s->no_memory);
     uv_mutex_destroy(&s->notice_lock);
     uv_mutex_destroy(&s->tallies.error_lock);
     free(s);

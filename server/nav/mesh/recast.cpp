@@ -2,8 +2,12 @@
 #include "nav/mesh/recast.h"
 
 #include <Recast.h>
+#include <RecastAlloc.h>
 
-#include <memory>
+#include <cerrno>
+#include <cstddef>
+#include <cstdlib>
+#include <new>
 
 namespace {
 
@@ -15,9 +19,33 @@ constexpr int LONGEST_WALL_RADII = 24;
 constexpr int MERGED_REGION_RADII = 12;
 constexpr float SAMPLE_RADII = 2.5f; // how closely the ground under a polygon is measured
 
-template <typename T> std::unique_ptr<T, void (*)(T *)> owned(T *thing, void (*release)(T *)) {
-    return {thing, release};
+// Recast crashes on a null allocation in many places, so ours throws instead, and lists the blocks. A bake
+// frees them all at its end, since Recast's own functions cannot free what is half built.
+struct alignas(std::max_align_t) block {
+    block *next, **link;
+};
+thread_local block *blocks;
+
+void *allocate(size_t size, rcAllocHint) {
+    auto *b = static_cast<block *>(malloc(sizeof(block) + size));
+    if (!b)
+        throw std::bad_alloc();
+    *b = {blocks, &blocks};
+    if (blocks)
+        blocks->link = &b->next;
+    blocks = b;
+    return b + 1;
 }
+
+void release_block(void *memory) {
+    block *b = static_cast<block *>(memory) - 1;
+    *b->link = b->next;
+    if (b->next)
+        b->next->link = b->link;
+    free(b);
+}
+
+[[maybe_unused]] const bool allocator_is_set = (rcAllocSetCustom(allocate, release_block), true);
 
 // The top of a span of this column that is within a step of `top`, or that stands in the way there; or null.
 const rcSpan *span_near(const rcHeightfield &field, const recast_tile &tile, int x, int y, int top) {
@@ -61,8 +89,8 @@ bool voxelise(rcContext &context, const recast_tile &tile, const recast_triangle
     int width = tile.side + 2 * tile.border;
     const float low[3] = {(tile.column - tile.border) * tile.cell, 0, (tile.row - tile.border) * tile.cell};
     const float high[3] = {low[0] + width * tile.cell, tile.top - tile.origin[2], low[2] + width * tile.cell};
-    auto field = owned(rcAllocHeightfield(), rcFreeHeightField);
-    if (!field || !rcCreateHeightfield(&context, *field, width, width, low, high, tile.cell, tile.layer))
+    auto *field = rcAllocHeightfield();
+    if (!rcCreateHeightfield(&context, *field, width, width, low, high, tile.cell, tile.layer))
         return false;
     const float *point = triangles.points;
     for (int i = 0; i < triangles.count; i++) {
@@ -109,16 +137,13 @@ bool hand_over(const recast_tile &tile, const rcPolyMesh &mesh, const rcPolyMesh
     return output(context, corners[0], count, faces[0], face_count);
 }
 
-} // namespace
-
-bool recast_bake_tile(const recast_tile *tile, const recast_triangles *triangles, recast_output *output,
-                      void *context) {
+bool bake(const recast_tile *tile, const recast_triangles *triangles, recast_output *output, void *context) {
     rcContext quiet(false);
-    auto compact = owned(rcAllocCompactHeightfield(), rcFreeCompactHeightfield);
-    auto contours = owned(rcAllocContourSet(), rcFreeContourSet);
-    auto mesh = owned(rcAllocPolyMesh(), rcFreePolyMesh);
-    auto detail = owned(rcAllocPolyMeshDetail(), rcFreePolyMeshDetail);
-    if (!compact || !contours || !mesh || !detail || !voxelise(quiet, *tile, *triangles, *compact))
+    auto *compact = rcAllocCompactHeightfield();
+    auto *contours = rcAllocContourSet();
+    auto *mesh = rcAllocPolyMesh();
+    auto *detail = rcAllocPolyMeshDetail();
+    if (!voxelise(quiet, *tile, *triangles, *compact))
         return false;
     if (compact->spanCount == 0)
         return true;
@@ -133,5 +158,21 @@ bool recast_bake_tile(const recast_tile *tile, const recast_triangles *triangles
                                   tile->height * tile->layer / 16, *detail);
     for (int i = 0; baked && i < mesh->npolys; i++)
         baked = hand_over(*tile, *mesh, *detail, i, output, context);
+    return baked;
+}
+
+} // namespace
+
+bool recast_bake_tile(const recast_tile *tile, const recast_triangles *triangles, recast_output *output,
+                      void *context) {
+    const block *before = blocks;
+    bool baked = false;
+    try {
+        baked = bake(tile, triangles, output, context);
+    } catch (const std::bad_alloc &) {
+        errno = ENOMEM;
+    }
+    while (blocks != before)
+        release_block(blocks + 1);
     return baked;
 }
