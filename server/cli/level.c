@@ -158,13 +158,18 @@ static void print_unreachable(const job *j, const zone_map *map, const zone_rout
 static bool print_zones(job *j, fault *err) {
     nav_body body = level_input_body(&j->input, j->level);
     j->space = nav_prepare(j->level, &body, err);
+    bool was_asked = j->input.radius > 0 || j->level->mesh.vertices.count;
+    if (!j->space && !was_asked) /* the body was only our guess, and the level itself is fine */
+        print_lines(j->words, "Zones:   not worked out: ", err->message);
     if (!j->space)
-        return false;
+        return !was_asked;
     const zone_map *map = nav_zones(j->space);
     if (!map)
         return fail_memory(err);
-    fprintf(j->words, "Zones:   %u for a body of radius %g, seen from %s", map->zones.count, body.radius,
-            body.side.gravity > 0 ? "the side" : "above");
+    fprintf(j->words, "Zones:   %u for a body of radius %g%s", map->zones.count, body.radius,
+            j->level->mesh.vertices.count ? ""
+            : body.side.gravity > 0       ? ", seen from the side"
+                                          : ", seen from above");
     zone_routes routes = {0};
     const char *start = NULL;
     bool good =

@@ -71,7 +71,7 @@ static void read_text(level *l, source *s, buffer *text) {
     if (doc_recognise(start)) {
         json_t *root = doc_parse(s, text);
         buffer_free(text);
-        if (wire_recognise(root) && !companion_of(root))
+        if (wire_recognise(root) && !json_object_get(root, DOC_TAG) && !companion_of(root))
             read_saved(l, s, root);
         else if (root)
             read_document(l, s, root);

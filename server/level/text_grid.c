@@ -41,7 +41,8 @@ char grid_symbol(uint8_t tile) {
 static bool fail_character(fault *err, size_t column, char seen, const char *expected) {
     if (isprint((uint8_t)seen))
         return fail_level(err, "column %zu is '%c'; expected %s", column, seen, expected);
-    return fail_level(err, "column %zu is the byte 0x%02x; expected %s", column, (uint8_t)seen, expected);
+    return fail_level(err, "column %zu is the byte 0x%02x, which is not printable ASCII; expected %s", column,
+                      (uint8_t)seen, expected);
 }
 
 bool grid_read_row(level_grid *grid, int row, const char *text, fault *err) {
@@ -146,12 +147,17 @@ bool text_grid_read(level *l, const char *text, const char *solid, fault *err) {
     legend key = wire_legend();
     legend_set(&key, " ", 0);
     legend_set(&key, MARKERS, MARKER);
+    bool none = solid && strcmp(solid, "none") == 0;
+    solid = none ? "" : solid;
+    if (!solid && !strpbrk(text, "#-+/\\"))
+        return fail_level(err, "the grid has no '#'; pass --solid with the characters of its walls, or none");
     if (solid) {
         for (int c = ' '; c <= '~'; c++)
             key.of[c] |= KNOWN;
         legend_set(&key, "#", 0);
         legend_set(&key, solid, TILE_SOLID);
-        if (!strpbrk(text, solid))
+        memset(key.of + 0x80, 0, 0x80 * sizeof *key.of); /* a cell is one byte */
+        if (!none && !strpbrk(text, solid))
             return fail_level(err, "--solid is \"%.32s\", but the grid has none of these characters", solid);
     }
     snprintf(l->rule, sizeof l->rule, "the characters \"%.32s\" of a text grid", solid ? solid : "#");

@@ -16,16 +16,26 @@ static json_t *property_value(const json_t *property) {
     return value ? value : json_object_get(property, DOC_TEXT);
 }
 
-const json_t *tiled_properties(draft *d, const json_t *list) {
-    const json_t *map = NULL;
+/* The members of a property that is a class count as properties themselves. */
+static void add_properties(draft *d, const json_t **map, const json_t *list) {
     DOC_EACH(property, list) {
-        draft_property(d, &map, doc_text(property, "name"), property_value(property));
+        if (doc_is(property, "type", "class"))
+            add_properties(
+                d, map,
+                json_object_get(property, json_object_get(property, DOC_TAG) ? "properties" : "value"));
+        else
+            draft_property(d, map, doc_text(property, "name"), property_value(property));
     }
     const char *name;
     json_t *value;
-    json_object_foreach((json_t *)list, name, value) { /* JSON before Tiled 1.2 */
-        draft_property(d, &map, name, value);
+    json_object_foreach((json_t *)list, name, value) { /* a class's members, or JSON before Tiled 1.2 */
+        draft_property(d, map, name, value);
     }
+}
+
+const json_t *tiled_properties(draft *d, const json_t *list) {
+    const json_t *map = NULL;
+    add_properties(d, &map, list);
     return map;
 }
 

@@ -288,6 +288,7 @@ static const struct {
     {"<map>\n<layer>\n</map>", "line 3, column 3: bad XML"},
     {"{\n'layers': [,]}", "line 2"},
     {"{'data': [1,\r\n2,\n3],\n?}", "line 4"},
+    {"..*\n.**", "the grid has no '#'"},
     {"{'name':'x'}", "this is not a level"},
     {"<tileset tilewidth='8'/>", "a Tiled tileset"},
     {"<!DOCTYPE map [<!ENTITY a 'aaaa'>]><map>&a;</map>", "entities"},

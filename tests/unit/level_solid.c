@@ -52,6 +52,10 @@ static const struct {
      "Collisions"},
     {INT_GRID("Terrain", NAMED("grass") "," NAMED("wall"), "1,2,0,0"), NULL, ".#..|", "the name \"wall\""},
     {INT_GRID("Collisions", NAMED("wall") "," NAMED("slope"), "0,2,1,2"), NULL, "./##|", "Collisions"},
+    {MAP("<layer name='a'><properties><property name='body' type='class'><properties><property name='solid' "
+         "value='1'/>"
+         "</properties></property></properties><data encoding='csv'>1,0,4,0</data></layer>"),
+     NULL, "#...|", "\"solid\""},
     {"xx..o", "xo", "##..#|", "xo"},
 };
 

@@ -46,9 +46,10 @@ typedef struct {
     uint32_t polygon;
 } spot;
 
-/* Joins the polygons. Borrows the soup's faces. These four are false when memory runs out. */
-bool floor_init(mesh_floor *f, const soup *from, const nav_body *body);
-/* Makes the tree and the lookup grid, which the queries below need. */
+/* Joins the polygons. Borrows the soup's faces.  */
+bool floor_init(mesh_floor *f, const soup *from, const nav_body *body, fault *err);
+/* Makes the tree and the lookup grid, which the queries below need. These three are false when memory runs
+ * out. */
 bool floor_index(mesh_floor *f);
 bool floor_measure_room(mesh_floor *f);
 /* Puts the floor's polygons, under their own numbers, back into the soup that it was made from. */

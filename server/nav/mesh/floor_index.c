@@ -7,7 +7,7 @@
 #define MOST_CELLS 4e6
 #define MOST_ENTRIES 3e6
 #define ROOM_RADII 12.f /* more room than this is not told apart */
-enum { MOST_FLOODED = 256 };
+enum { MOST_FLOODED = 256, MOST_EDGES = 1536 };
 
 static bool build_tree(mesh_floor *f) {
     box3 *boxes = calloc(f->polygons.count, sizeof *boxes);
@@ -111,7 +111,12 @@ static bool find_walls(const mesh_floor *f, uint32_t polygon, surroundings *near
         box = box3_grown(floor_bounds(f, polygon), v3(near->reach, near->reach, 0));
         if (!flood_within(f, &near->flood, polygon, box, MOST_FLOODED))
             return false;
-        if (near->flood.found.count <= MOST_FLOODED || near->reach == 0)
+        uint32_t edges = 0;
+        for (uint32_t i = 0; i < near->flood.found.count; i++)
+            edges += f->polygons.items[near->flood.found.items[i]].edge_count;
+        if (near->reach == 0)
+            return true;
+        if (near->flood.found.count <= MOST_FLOODED && edges <= MOST_EDGES)
             break;
     }
     for (uint32_t i = 0; i < near->flood.found.count; i++) {

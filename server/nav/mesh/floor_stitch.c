@@ -17,6 +17,7 @@ typedef struct {
 typedef struct {
     const soup *soup;
     float reach;
+    int64_t patience; /* comparisons left; a heap of polygons in one place would take for ever */
     ARRAY(vec3) vertices;
     rings rings;
     uint32_t *twins, *owners; /* for each place in the rings */
@@ -57,7 +58,7 @@ static uint32_t weld(stitcher *s, const weld_table *table, vec3 p) {
     for (int i = 0; i < 4; i++) {
         uint32_t at = *chain_at(s, table, (double)p.x + (i & 1 ? s->reach : -s->reach),
                                 (double)p.y + (i & 2 ? s->reach : -s->reach));
-        for (; at && least > 0; at = table->next[at - 1]) {
+        for (; at && least > 0 && --s->patience > 0; at = table->next[at - 1]) {
             vec3 other = s->vertices.items[at - 1];
             float distance = v2_distance(v3_ground(other), v3_ground(p));
             if (distance < least && fabsf(other.z - p.z) <= s->soup->seam_rise) {
@@ -181,13 +182,14 @@ static bool ring_has(const stitcher *s, uint32_t polygon, uint32_t vertex) {
 }
 
 /* Gathers the ends of open edges that run the other way along this one. */
-static bool find_splits(const stitcher *s, open_edges *open, uint32_t index) {
+static bool find_splits(stitcher *s, open_edges *open, uint32_t index) {
     uint32_t place = open->places.items[index], polygon = s->owners[place], other;
     vec2 a = v3_ground(s->vertices.items[s->rings.vertices.items[place]]);
     vec2 along = v2_sub(v3_ground(s->vertices.items[edge_end(s, place)]), a), unit = v2_unit(along);
     open->splits.count = 0;
     bvh_cursor near;
-    for (bvh_find(&open->tree, open->boxes.items[index], &near); bvh_next(&near, &other);) {
+    for (bvh_find(&open->tree, open->boxes.items[index], &near);
+         --s->patience > 0 && bvh_next(&near, &other);) {
         uint32_t ends[] = {s->rings.vertices.items[open->places.items[other]],
                            edge_end(s, open->places.items[other])};
         if (v2_dot(unit, v2_unit(v3_ground(v3_sub(s->vertices.items[ends[1]], s->vertices.items[ends[0]])))) >
@@ -280,7 +282,7 @@ static bool write_floor(const stitcher *s, mesh_floor *f) {
     return good;
 }
 
-bool floor_init(mesh_floor *f, const soup *from, const nav_body *body) {
+bool floor_init(mesh_floor *f, const soup *from, const nav_body *body, fault *err) {
     float farthest = 0;
     for (uint32_t i = 0; i < from->corners.count; i++)
         farthest = maxf(farthest, maxf(fabsf(from->corners.items[i].x), fabsf(from->corners.items[i].y)));
@@ -288,7 +290,9 @@ bool floor_init(mesh_floor *f, const soup *from, const nav_body *body) {
                       .radius = body->radius,
                       .height = body->height,
                       .hair = maxf(0.004f * body->radius, 8 * FLT_EPSILON * farthest)};
-    stitcher s = {.soup = from, .reach = maxf(WELD_RADII * body->radius, f->hair)};
+    stitcher s = {.soup = from,
+                  .reach = maxf(WELD_RADII * body->radius, f->hair),
+                  .patience = 20000000 + 100 * (int64_t)from->corners.count};
     bool good =
         weld_corners(&s) && pair_edges(&s) && split_open_edges(&s) && pair_edges(&s) && write_floor(&s, f);
     array_free(&s.vertices);
@@ -296,7 +300,9 @@ bool floor_init(mesh_floor *f, const soup *from, const nav_body *body) {
     array_free(&s.rings.starts);
     free(s.twins);
     free(s.owners);
-    return good;
+    if (s.patience <= 0)
+        return fail(err, "over_limit", "too many of the navmesh's polygons lie on top of each other");
+    return good || fail_memory(err);
 }
 
 bool floor_unpick(const mesh_floor *f, soup *into) {

@@ -9,6 +9,7 @@
 #define WALKABLE_SHARE 0.985f
 #define ASTRAY_RADII 0.5f /* a body this far off the floor is only scraping a wall */
 #define SEEN_RADII 0.1f   /* a thing that rests on a surface is not hidden by it */
+#define MOST_ZONE_TESTS 2e8
 enum { RANDOM_TRIES = 48 };
 
 static const mesh_space *as_mesh(const nav_space *space) {
@@ -271,8 +272,8 @@ static const nav_kind mesh_kind = {
 
 static bool lay_floor(mesh_space *m, const nav_body *shape, fault *err) {
     floor_deinit(&m->floor);
-    if (!floor_init(&m->floor, &m->soup, shape))
-        return fail_memory(err);
+    if (!floor_init(&m->floor, &m->soup, shape, err))
+        return false;
     if (m->floor.polygons.count == 0)
         return fail_level(
             err, "every polygon is far smaller than a body of radius %g; the scale is probably wrong",
@@ -282,6 +283,10 @@ static bool lay_floor(mesh_space *m, const nav_body *shape, fault *err) {
 
 /* Doors and the level's own zones cut polygons, and finding where takes a floor. So it may be laid twice. */
 static bool lay_cut_floor(mesh_space *m, const level *l, const nav_body *shape, fault *err) {
+    if ((double)l->zones.count * m->soup.polygons.count > MOST_ZONE_TESTS)
+        return fail(err, "over_limit",
+                    "%u zones on %u polygons are too many; the limit is %g for their product", l->zones.count,
+                    m->soup.polygons.count, MOST_ZONE_TESTS);
     soup_cuts cuts = {0};
     bool good = lay_floor(m, shape, err) && (mesh_find_cuts(m, l, &cuts) || fail_memory(err));
     if (good && cuts.count)
