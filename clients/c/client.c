@@ -59,8 +59,8 @@ understudy *understudy_create(const understudy_options *options) {
         .log = o.log ? o.log : log_to_stderr,
         .log_context = o.log_context,
     };
-    u->address = client_copy_text(setting(o.address, "UNDERSTUDY_ADDR", "127.0.0.1:7411"));
-    u->transport = o.transport ? *o.transport : client_tcp_transport(u->address);
+    u->tcp.address = client_copy_text(setting(o.address, "UNDERSTUDY_ADDR", "127.0.0.1:7411"));
+    u->transport = o.transport ? *o.transport : client_tcp_transport(&u->tcp);
     u->sent_tick = u->answered_tick = u->applied_tick = -1;
     u->dims = 2;
 
@@ -68,7 +68,7 @@ understudy *understudy_create(const understudy_options *options) {
                               setting(o.token, "UNDERSTUDY_TOKEN", NULL), "match", o.match);
     wire_write_value(&u->hello, hello, NULL, AXES_2D);
     json_decref(hello);
-    if (u->address && !u->hello.failed)
+    if (u->tcp.address && !u->hello.failed)
         return u;
     understudy_destroy(u);
     return NULL;
@@ -94,7 +94,7 @@ void understudy_destroy(understudy *u) {
     array_free(&u->requests);
     buffer_free(&u->hello);
     buffer_free(&u->output);
-    free(u->address);
+    client_tcp_free(&u->tcp);
     free(u);
 }
 
@@ -127,7 +127,7 @@ static bool keep_waiting(understudy *u, double *lost_at) {
            client_fail(
                u, "no_connection",
                "no server answers at %s: %s; start one with `understudy serve`, or set UNDERSTUDY_ADDR",
-               u->address, u->outage_cause);
+               u->tcp.address, u->outage_cause);
 }
 
 bool understudy_wait(understudy *u) {

@@ -76,10 +76,15 @@ typedef struct {
     uint32_t event_count;
 } client_snapshot;
 
+typedef struct {
+    char *address;
+    struct tcp_link *parked; /* closed, but still looking up the host */
+} client_tcp;
+
 struct understudy {
     understudy_options options; /* with defaults filled in, and its texts left out */
     understudy_transport transport;
-    char *address;
+    client_tcp tcp;
     buffer hello;
 
     client_link link;
@@ -160,5 +165,6 @@ bool client_take_controls(understudy *u, const msgpack_object *bots);
 void client_take_events(understudy *u, const msgpack_object *events, int64_t tick);
 void client_show_controls(understudy *u, bool lapsed);
 
-/* tcp.c. The context is HOST:PORT. */
-understudy_transport client_tcp_transport(const char *address);
+/* tcp.c */
+understudy_transport client_tcp_transport(client_tcp *tcp);
+void client_tcp_free(client_tcp *tcp);

@@ -48,10 +48,11 @@ void client_lose_link(understudy *u, const char *why, double retry_seconds) {
     snprintf(u->outage_cause, sizeof u->outage_cause, "%s", why);
     u->outage_reported = true;
     if (is_news && u->realtime && !u->failed) {
-        client_fail(u, "no_connection", "no connection to the server at %s: %s; retrying", u->address, why);
+        client_fail(u, "no_connection", "no connection to the server at %s: %s; retrying", u->tcp.address,
+                    why);
     } else if (is_news && u->link.welcomed && !u->failed) {
         fault notice;
-        fault_set(&notice, "no_connection", "lost the server at %s: %s; retrying", u->address, why);
+        fault_set(&notice, "no_connection", "lost the server at %s: %s; retrying", u->tcp.address, why);
         u->options.log(u->options.log_context, notice.code, notice.message);
     }
     leave_server(u);

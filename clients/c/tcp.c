@@ -4,7 +4,8 @@
 
 #include "client.h"
 
-typedef struct {
+typedef struct tcp_link {
+    client_tcp *owner;
     uv_loop_t loop;
     uv_getaddrinfo_t lookup;
     struct addrinfo *addresses, *untried;
@@ -126,20 +127,26 @@ static void look_up(tcp_link *link, const char *address) {
         lose(link, status);
 }
 
-static void *tcp_open(void *address) {
+static void *tcp_open(void *context) {
+    client_tcp *tcp = context;
+    tcp_link *link = tcp->parked;
+    tcp->parked = NULL;
+    if (link)
+        return link;
 #ifdef __linux__
     struct sigaction action;
     if (sigaction(SIGPIPE, NULL, &action) == 0 && action.sa_handler == SIG_DFL)
         signal(SIGPIPE, SIG_IGN);
 #endif
-    tcp_link *link = calloc(1, sizeof *link);
+    link = calloc(1, sizeof *link);
     if (!link || uv_loop_init(&link->loop)) {
         free(link);
         return NULL;
     }
     link->loop.data = link;
     uv_timer_init(&link->loop, &link->timer);
-    look_up(link, address);
+    link->owner = tcp;
+    look_up(link, tcp->address);
     return link;
 }
 
@@ -179,8 +186,7 @@ static ptrdiff_t tcp_read(void *connection, void *bytes, size_t size, double sec
     return link->got || !link->lost ? (ptrdiff_t)link->got : -1;
 }
 
-static void tcp_close(void *connection) {
-    tcp_link *link = connection;
+static void destroy_link(tcp_link *link) {
     link->closing = true;
     if (link->looking_up)
         uv_cancel((uv_req_t *)&link->lookup);
@@ -195,6 +201,24 @@ static void tcp_close(void *connection) {
     free(link);
 }
 
-understudy_transport client_tcp_transport(const char *address) {
-    return (understudy_transport){tcp_open, tcp_write, tcp_read, tcp_close, (void *)address};
+/* A look-up that has begun cannot be stopped, and waiting for it would hold up a frame. The next connection
+ * takes it over. */
+static void tcp_close(void *connection) {
+    tcp_link *link = connection;
+    if (link->looking_up && !link->lost && !link->owner->parked) {
+        buffer_clear(&link->queued);
+        link->owner->parked = link;
+    } else {
+        destroy_link(link);
+    }
+}
+
+understudy_transport client_tcp_transport(client_tcp *tcp) {
+    return (understudy_transport){tcp_open, tcp_write, tcp_read, tcp_close, tcp};
+}
+
+void client_tcp_free(client_tcp *tcp) {
+    if (tcp->parked)
+        destroy_link(tcp->parked);
+    free(tcp->address);
 }

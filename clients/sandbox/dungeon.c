@@ -167,9 +167,7 @@ static bool strike(sandbox *s, const shot *it, vec3 from) {
 
 static bool stands_on_spikes(const sandbox *s, vec3 pos) {
     const level_grid *grid = s->picture;
-    return grid->width && grid_tile(grid, (int)floorf((pos.x - grid->origin.x) / grid->cell_size.x),
-                                    (int)floorf((pos.y - grid->origin.y) / grid->cell_size.y)) &
-                              TILE_HAZARD;
+    return grid->width && grid_tile_at(grid, v3_ground(pos)) & TILE_HAZARD;
 }
 
 static void step_explorer(sandbox *s, uint32_t index) {

@@ -34,9 +34,7 @@ bool sandbox_view_is_wall(const sandbox *s, vec2 pos) {
     const level_grid *grid = s->picture;
     if (!grid || !grid->width)
         return false;
-    uint8_t tile = grid_tile(grid, (int)floorf((pos.x - grid->origin.x) / grid->cell_size.x),
-                             (int)floorf((pos.y - grid->origin.y) / grid->cell_size.y));
-    return tile & (TILE_SOLID | TILE_ONE_WAY | TILE_SLOPE_UP | TILE_SLOPE_DOWN);
+    return grid_tile_at(grid, pos) & (TILE_SOLID | TILE_ONE_WAY | TILE_SLOPE_UP | TILE_SLOPE_DOWN);
 }
 
 static void frame(sandbox_view *view, const sandbox *s) {

@@ -140,6 +140,8 @@ static void on_check(uv_timer_t *timer) {
         decide(r, stop, "%s", playtest_stop_reason(stop));
     else if (!now.inputs && r->quiet_seconds > plan->connect_seconds)
         decide(r, RUN_NEVER_CONNECTED, "it sent no world in %g s (--connect-timeout)", plan->connect_seconds);
+    else if (now.done_for > 0 && r->quiet_seconds > plan->hang_seconds)
+        decide(r, RUN_COMPLETE, "%s", ""); /* it is showing its results, perhaps */
     else if (now.inputs && r->quiet_seconds > plan->hang_seconds)
         decide(r, RUN_HUNG, "was still running, but had sent nothing for %g s (--hang-timeout)",
                plan->hang_seconds);

@@ -100,6 +100,11 @@ static inline uint8_t grid_tile(const level_grid *grid, int column, int row) {
     return inside ? grid->tiles[(size_t)row * (size_t)grid->width + (size_t)column] : (uint8_t)TILE_SOLID;
 }
 
+static inline uint8_t grid_tile_at(const level_grid *grid, vec2 pos) {
+    return grid_tile(grid, (int)floorf(clampf((pos.x - grid->origin.x) / grid->cell_size.x, -1, 1e9f)),
+                     (int)floorf(clampf((pos.y - grid->origin.y) / grid->cell_size.y, -1, 1e9f)));
+}
+
 typedef struct {
     const char *solid; /* --solid, or NULL */
     const char *name;  /* --level, or NULL */

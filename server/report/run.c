@@ -4,7 +4,7 @@
 
 #include "protocol/frame.h"
 
-enum { MOST_VISITS = 1024 };
+enum { MOST_VISITS = 16384 };
 
 const char *const run_outcome_names[RUN_OUTCOMES] = {
     "unfinished", "exited", "complete", "crashed", "hung", "timed_out", "interrupted", "never_connected"};
@@ -30,7 +30,9 @@ void run_deinit(playtest_run *run) {
 /* The visit that the seat is on, which is a new one after each `world`. */
 static visit *current_visit(playtest_run *run, const match *m, uint32_t number, const char *recording) {
     const seat *s = m->seats[number];
-    for (uint32_t i = run->visits.count; i--;) {
+    while (run->first_open < run->visits.count && !run->visits.items[run->first_open].match)
+        run->first_open++;
+    for (uint32_t i = run->first_open; i < run->visits.count; i++) {
         run_visit *it = &run->visits.items[i];
         if (it->match != m || it->seat_number != number)
             continue;
@@ -39,9 +41,21 @@ static visit *current_visit(playtest_run *run, const match *m, uint32_t number, 
         it->match = NULL;
         visit_end(it->visit);
     }
-    if (!s || run->visits.count == MOST_VISITS)
+    if (!s)
         return NULL;
+    if (run->visits.count == MOST_VISITS) {
+        sighting seen = {FOUND_TIME_LIMIT, true, .tick = -1, .bot = NO_ENTITY};
+        sighting_say(&seen, "The game sent more than %d worlds in one run, and the rest were not watched.",
+                     MOST_VISITS);
+        run->out_of_memory |= !sightings_add(&run->sightings, &seen, 0);
+        return NULL;
+    }
     run_visit fresh = {m, s, number, visit_create(m, s), recording ? strdup(recording) : NULL};
+    json_t *level_before = run->visits.count ? run->visits.items[run->visits.count - 1].visit->level : NULL;
+    if (fresh.visit && json_equal(fresh.visit->level, level_before)) { /* one copy serves every round */
+        json_decref(fresh.visit->level);
+        fresh.visit->level = json_incref(level_before);
+    }
     if (fresh.visit && array_push(&run->visits, fresh))
         return fresh.visit;
     if (fresh.visit)
@@ -54,7 +68,7 @@ static visit *current_visit(playtest_run *run, const match *m, uint32_t number, 
 
 static bool explorers_are_done(const playtest_run *run) {
     bool any = false;
-    for (uint32_t i = 0; i < run->visits.count; i++) {
+    for (uint32_t i = run->first_open; i < run->visits.count; i++) {
         const visit *v = run->visits.items[i].visit;
         for (uint32_t b = 0; run->visits.items[i].match && b < v->bots.count; b++) {
             if (v->bots.items[b].explores && !v->bots.items[b].done)
@@ -67,7 +81,7 @@ static bool explorers_are_done(const playtest_run *run) {
 
 static uint32_t open_visits(const playtest_run *run) {
     uint32_t count = 0;
-    for (uint32_t i = 0; i < run->visits.count; i++)
+    for (uint32_t i = run->first_open; i < run->visits.count; i++)
         count += run->visits.items[i].match != NULL;
     return count;
 }

@@ -44,6 +44,7 @@ typedef struct {
 
     mutex *lock;
     ARRAY(run_visit) visits;
+    uint32_t first_open; /* those before it are over */
     sightings sightings; /* those that belong to no level */
     run_progress progress;
     bool out_of_memory;

@@ -33,6 +33,11 @@ static bool crossed_wall(const bot *b, vec3 from, vec3 to) {
            !nav_sight(space, NULL, v3_sub(from, aside), v3_sub(to, aside));
 }
 
+/* The whole of a slope's cell stops sight, though a body stands in its open half. */
+static bool is_on_slope(const level_grid *grid, vec3 pos) {
+    return grid->width && grid_tile_at(grid, v3_ground(pos)) & (TILE_SLOPE_UP | TILE_SLOPE_DOWN);
+}
+
 static void watch_walls(visit *v, tracked_bot *it, const bot *b) {
     const level *l = nav_level(b->body.space);
     vec3 pos = b->body.pos;
@@ -40,7 +45,8 @@ static void watch_walls(visit *v, tracked_bot *it, const bot *b) {
     if (only_navmesh || is_beyond(l, pos, 0) || is_beyond(l, it->pos, 0) || v3_distance(pos, it->pos) == 0)
         return;
     bool was_in_wall = it->in_wall;
-    it->in_wall = crossed_wall(b, it->pos, pos);
+    it->in_wall = crossed_wall(b, it->pos, pos) && !is_on_slope(&l->grid, it->pos) &&
+                  !is_on_slope(&l->grid, v3_lerp(it->pos, pos, 0.5f)) && !is_on_slope(&l->grid, pos);
     if (!it->in_wall || was_in_wall)
         return;
     sighting seen = sighting_of(FOUND_THROUGH_WALL, it, pos, v->last_tick);

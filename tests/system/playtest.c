@@ -6,6 +6,7 @@
 #include <unistd.h>
 
 #include "base/sys.h"
+#include "sandbox/dungeon_plan.h"
 #include "tests/support/daemon.h"
 #include "tests/support/paths.h"
 #include "tests/support/playtest.h"
@@ -106,6 +107,23 @@ TEST_EACH(an_interrupt_or_the_time_limit_writes_the_report_and_leaves_no_process
     ck_assert(waitpid(pid, &status, 0) == pid && WIFEXITED(status) && WEXITSTATUS(status) > 0);
     assert_contains(scratch_text("out/report.json"), _i ? "\"timed_out\"" : "\"interrupted\"");
     assert_contains(scratch_text("out/report.html"), "</html>");
+}
+
+TEST_EACH(a_fault_planted_in_a_dungeon_is_found_and_placed, 2) {
+    dungeon_fault planted = _i ? PLANT_HOLE : PLANT_KEY_BEHIND_DOOR;
+    dungeon_site site;
+    fault err;
+    level_destroy(dungeon_plan(2, 1, planted, &site, &err));
+    vec2 at = v2_scale(v2_add(site.low, site.high), 0.5f);
+    playtest_result it = expect(
+        1, playtest_program("--runs 1 --test-walls %s -- %s dungeon --seed 2 --chain 1 --scale 1 --bots 1 "
+                            "--tick-rate 20 --fault %s",
+                            _i ? "all" : "none", SANDBOX, dungeon_fault_names[planted]));
+    ck_assert_msg(playtest_finding(it.report, _i ? "through_wall" : "key_behind_door", at.x, at.y, 2), "%s",
+                  it.output);
+    ck_assert(message_number(it.report, "summary.finished") == _i &&
+              (!_i || message_number(it.report, "summary.errors") == 1));
+    json_decref(it.report);
 }
 
 TEST(only_its_own_files_are_replaced) {

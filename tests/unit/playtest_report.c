@@ -161,6 +161,15 @@ TEST_EACH(from_the_side_a_pit_is_a_fault_only_if_the_fall_never_ends, 2) {
     expect(&g, _i ? "error left_level" : "", _i ? 3 : NAN, 4);
 }
 
+TEST(from_the_side_a_slope_is_no_wall) {
+    game g;
+    begin_as(&g, "{'grid':{'rows':['......','...../','..../#','.../##','######']}}", 2,
+             (understudy_body){"platformer", 0.3f, SPEED, .extra = "{\"gravity\": 30, \"jump_height\": 2}"});
+    g.player.pos = (understudy_vec){2.9f, 3.7f};
+    carry(&g, (understudy_vec){0.7f, -0.7f}, 1);
+    expect(&g, "", NAN, 0);
+}
+
 TEST(a_body_that_falls_through_a_floor_is_placed_in_the_games_axes) {
     game g;
     begin_as(&g, "{'mesh':{'vertices':[0,0,0, 9,0,0, 9,0,9, 0,0,9],'triangles':[0,2,1, 0,3,2]}}", 3,

@@ -58,6 +58,21 @@ TEST_EACH(skirmishers_score_on_both_storeys_with_either_body_and_either_axis_up,
     sandbox_result_free(&result);
 }
 
+TEST_EACH(explorers_tour_both_storeys_and_take_the_exit_upstairs, 2) {
+    unsigned storeys = 0;
+    sandbox_result result = play("dungeon", (sandbox_options){.three_d = true,
+                                                              .z_up = _i,
+                                                              .moves = _i ? "stick" : "first_person",
+                                                              .bots = 2,
+                                                              .seconds = 120,
+                                                              .lag_ms = 100,
+                                                              .watch = note_storeys,
+                                                              .watch_context = &storeys});
+    ck_assert(result.bots.items[0].finished && result.bots.items[1].finished && result.total.score > 0 &&
+              storeys == 3);
+    sandbox_result_free(&result);
+}
+
 TEST(a_wrong_option_is_named) {
     static const struct {
         const char *game;
