@@ -9,6 +9,8 @@ enum {
     CELLS_PER_RADIUS = 8,
     CROSSED = 0x80, /* a spare bit, set while a polygon is filled: an edge passes just left of this centre */
 };
+#define FEW_CELLS 65536.0
+#define MOST_CELL_RADII 8 /* beyond this, ON_LINE would be a distance that matters */
 #define MOST_PAINTED (16.0 * LIMIT_LEVEL_CELLS)
 /* In cells: an edge this near a grid line is on it. */
 #define ON_LINE 2e-3
@@ -174,12 +176,20 @@ static double choose_parts(const level *l, const level_grid *coarse, float radiu
 }
 
 /* What stands in for the grid of a level that has only shapes: a power of two near the body's radius, on
- * whose lines round coordinates tend to lie. */
+ * whose lines round coordinates tend to lie. A large level takes a coarser one if its shapes allow. */
 static level_grid plain_lattice(const level *l, float radius) {
     int exponent;
     (void)frexpf(radius, &exponent);
     float cell = ldexpf(0.5f, exponent);
-    return (level_grid){.origin = v3_ground(l->low), .cell_size = v2(cell, cell)};
+    level_grid lattice = {.origin = v3_ground(l->low), .cell_size = v2(cell, cell)};
+    for (double area = ((double)l->high.x - l->low.x) * ((double)l->high.y - l->low.y);
+         area > FEW_CELLS * cell * cell; cell *= 2) {
+        level_grid coarser = {.origin = lattice.origin, .cell_size = v2(2 * cell, 2 * cell)};
+        if (cell > MOST_CELL_RADII * radius || !fits_exactly(l, &coarser))
+            break;
+        lattice = coarser;
+    }
+    return lattice;
 }
 
 static uint8_t part_of_tile(uint8_t tile, int x, int y, int parts) {

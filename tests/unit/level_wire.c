@@ -190,6 +190,16 @@ TEST(boxes_on_round_numbers_need_no_fine_grid) {
     level_destroy(l);
 }
 
+TEST(a_wide_field_of_round_boxes_gets_wide_cells) {
+    level *l = read_good("{'shapes':[{'rect':[0,0,1,1]},{'rect':[900,900,1,1]}]}", AXES_2D);
+    level_grid grid;
+    fault err;
+    ck_assert(level_rasterize(l, 0.33f, &grid, &err));
+    ck_assert_float_eq(grid.cell_size.x, 1);
+    free(grid.tiles);
+    level_destroy(l);
+}
+
 TEST(bounds_alone_make_a_walled_field) {
     level *l = read_good("{'bounds':[0,0,100,50]}", AXES_2D);
     nav_space *space = space_for(l, 5);
