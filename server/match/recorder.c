@@ -72,12 +72,11 @@ static void note_tick(recorder *r, buffer *records, const match *m, uint32_t num
         const travel *trip = &s->bots.items[i].body.travel;
         noted_bot *noted = &r->seats[number].items[i];
         bool moving = trip->status == TRAVEL_MOVING;
-        noted_bot now = {noted->id, noted->route_version, 0, trip->stuck ? TRIP_STUCK : 0, noted->end};
+        noted_bot now = {noted->id, noted->route_version, 0, trip->stuck ? TRIP_STUCK : 0, noted->goal};
         if (moving)
-            now = (noted_bot){now.id, trip->route_version, trip->next, now.flags | TRIP_MOVING,
-                              trip->route.items[trip->route.count - 1].pos};
-        bool new_route = now.route_version != noted->route_version || now.end.x != noted->end.x ||
-                         now.end.y != noted->end.y || now.end.z != noted->end.z;
+            now = (noted_bot){now.id, trip->route_version, trip->next, now.flags | TRIP_MOVING, trip->goal};
+        bool new_route = now.route_version != noted->route_version || now.goal.x != noted->goal.x ||
+                         now.goal.y != noted->goal.y || now.goal.z != noted->goal.z;
         if (!new_route && now.next == noted->next && now.flags == noted->flags)
             continue;
         pack_array(&r->changes, new_route ? 5 : 3);

@@ -6,7 +6,7 @@
 /* What the recording last said of a bot. */
 typedef struct {
     uint32_t id, route_version, next, flags;
-    vec3 end; /* of the route, which follows a moving goal within one version */
+    vec3 goal; /* within one version, the end of the route follows this */
 } noted_bot;
 
 /* Zeroed at first. */

@@ -32,8 +32,10 @@ static const file_opening opening = {0x184d2a50, 24, "Understudy recording", REC
 enum {
     BLOCK_MAGIC = 0x184d2a51,
     RECORD_HEAD_BYTES = 8, /* [kind, seat, bin32 */
-    /* Most of a recording is positions, on which trying harder gains little. */
-    ZSTD_LEVEL = -5,
+    /* Finds the columns that repeat from tick to tick, and hurries past the rest. Level -5 makes files 40%
+     * smaller and doubles what recording costs the server. */
+    ZSTD_LEVEL = -50,
+    ZSTD_HASH_BITS = 10,
 };
 
 static uint32_t head_check(const block_head *head) {
@@ -52,6 +54,7 @@ bool block_pack(block_packer *packer, uint32_t number, const buffer *records, fa
                     RECORDING_MOST_BLOCK_BYTES);
     if (!packer->zstd && (packer->zstd = ZSTD_createCCtx())) {
         ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_compressionLevel, ZSTD_LEVEL);
+        ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_hashLog, ZSTD_HASH_BITS);
         ZSTD_CCtx_setParameter(packer->zstd, ZSTD_c_checksumFlag, 1);
     }
     buffer *out = &packer->bytes;

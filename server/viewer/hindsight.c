@@ -6,8 +6,8 @@
 #include "viewer/inspect.h"
 
 #define SLICE_NS 12000000u
-/* After a seek, details are kept from this many frames before it. */
-enum { LEAD_IN_FRAMES = 180 };
+/* The time that a seek spends on keeping details from the frames just before it. */
+#define LEAD_IN_NS 200000000u
 
 static uint64_t frames_run(const hindsight *h) {
     return h->run.match ? match_count(h->run.match).ticks : 0;
@@ -24,6 +24,7 @@ static void keep(hindsight *h, uint32_t id) {
     found_bot found = inspect_find(h->run.match, id);
     if (!found.bot || find_kept(h, frame, id))
         return;
+    uint64_t start = clock_ns();
     const kept_detail *before = find_kept(h, frame - 1, id);
     json_t *detail =
         inspect_bot(found, before ? json_string_value(json_object_get(before->detail, "tree_key")) : "none");
@@ -32,6 +33,11 @@ static void keep(hindsight *h, uint32_t id) {
     kept_detail *slot = &h->kept[frame % HINDSIGHT_KEPT];
     json_decref(slot->detail);
     *slot = (kept_detail){frame, id, detail};
+    h->keep_ns += (clock_ns() - start) / 8 - h->keep_ns / 8;
+}
+
+static bool leads_in(const hindsight *h, uint64_t frames_to_go) {
+    return frames_to_go < HINDSIGHT_KEPT / 2 && frames_to_go * h->keep_ns <= LEAD_IN_NS;
 }
 
 static bool is_beyond_reach(const hindsight *h, uint32_t frame) {
@@ -47,7 +53,8 @@ static void stop_at(hindsight *h, uint64_t frame) {
 /* Runs for one slice of time toward the end of this frame. True once it is there. */
 static bool approach(hindsight *h, uint32_t frame, uint32_t id) {
     if (!h->run.match || frames_run(h) > frame + 1ull) {
-        rerun_deinit(&h->run);
+        rerun_deinit(&h->before);
+        h->before = h->run;
         if (!rerun_init(&h->run, h->source, &(match_env){.levels = h->levels}, &h->stop)) {
             stop_at(h, 0);
             return false;
@@ -61,9 +68,11 @@ static bool approach(hindsight *h, uint32_t frame, uint32_t id) {
             stop_at(h, before);
             return false;
         }
-        if (frames_run(h) > before && before + LEAD_IN_FRAMES >= frame)
+        if (frames_run(h) > before && leads_in(h, frame - before))
             keep(h, id);
     }
+    if (frames_run(h) > 0)
+        rerun_deinit(&h->before);
     return frames_run(h) > frame;
 }
 
@@ -110,6 +119,7 @@ json_t *hindsight_zones(hindsight *h, const view_request *request, uint32_t fram
 }
 
 void hindsight_free(hindsight *h) {
+    rerun_deinit(&h->before);
     rerun_deinit(&h->run);
     for (int i = 0; i < HINDSIGHT_KEPT; i++)
         json_decref(h->kept[i].detail);

@@ -5,7 +5,7 @@
 #include "match/rerun.h"
 #include "viewer/view.h"
 
-enum { HINDSIGHT_KEPT = 512 };
+enum { HINDSIGHT_KEPT = 2048 };
 
 typedef struct {
     uint32_t frame, bot;
@@ -17,7 +17,9 @@ typedef struct {
     recording *source;
     level_store *levels;
     rerun run;
-    bool stopped; /* the rerun cannot reach `stop_frame`, for the reason in `stop` */
+    rerun before;     /* holds the prepared level while a new rerun starts */
+    uint64_t keep_ns; /* about what it takes to keep one detail */
+    bool stopped;     /* the rerun cannot reach `stop_frame`, for the reason in `stop` */
     uint32_t stop_frame;
     fault stop;
     kept_detail kept[HINDSIGHT_KEPT]; /* by frame, so that stepping back seldom means starting again */

@@ -8,7 +8,7 @@
 #include "base/trig.h"
 #include "nav/zones.h"
 
-enum { VIEW_RAYS = 96, VIEW_HALVINGS = 9, MOST_OBSTACLES = 256 };
+enum { VIEW_RAYS = 96, VIEW_HALVINGS = 8, MOST_OBSTACLES = 256 };
 enum { MOST_TREE_EDGES = 8192, MOST_TREE_STEPS = 200000, MOST_ZONE_SAMPLES = 512 };
 
 found_bot inspect_find(const match *m, uint32_t id) {

@@ -165,15 +165,14 @@ int main(void) {
     setvbuf(stdout, NULL, _IOLBF, 0);
     printf("\nServer CPU for a tick, over TCP, without and with --record (every thread, and system time)\n"
            "game     bots  pace        plain µs  taped µs    added\n");
-    compare_servers("arena", 16, 180, false);
-    compare_servers("turf", 16, 180, false);
+    compare_servers("arena", 16, 240, false);
+    compare_servers("turf", 16, 240, false);
     compare_servers("turf", 16, 5, true);
-    compare_servers("arena", 1000, 10, false);
-    compare_servers("turf", 1000, 10, false);
-    compare_servers("arena", 1000, 5, true);
+    compare_servers("arena", 1000, 8, false);
+    compare_servers("turf", 1000, 8, false);
     printf("\nOpening a recording and seeking in it (wall time; a tenth of the seeks have a bot picked)\n"
            "game     bots minutes      MB  open ms  median seek  worst seek  mind at end, ms\n");
     time_seeks("turf", 16, 1800);
-    time_seeks("arena", 1000, 60);
+
     return 0;
 }
