@@ -67,7 +67,7 @@ export function drawGamepad({ kept, setting }, frame, bot, art) {
         Object.assign(ctx, { textAlign: "center", font: "11px system-ui, sans-serif", fillStyle: MUTED });
         ctx.fillText(names[stick], x, 98);
         Object.assign(ctx, { font: "11px ui-monospace, monospace", fillStyle: INK });
-        ctx.fillText(values.map((value) => value.toFixed(2)).join("  "), x, 112);
+        ctx.fillText(values.map((value) => (+value.toFixed(2)).toFixed(2)).join("  "), x, 112);
     });
 
     const buttons = setting?.world.buttons ?? [];

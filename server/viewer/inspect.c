@@ -6,10 +6,11 @@
 #include <zlib.h>
 
 #include "base/trig.h"
+#include "nav/mesh/mesh_space.h"
 #include "nav/zones.h"
 
 enum { VIEW_RAYS = 96, VIEW_HALVINGS = 8, MOST_OBSTACLES = 256 };
-enum { MOST_TREE_EDGES = 8192, MOST_TREE_STEPS = 200000, MOST_ZONE_SAMPLES = 512 };
+enum { MOST_TREE_EDGES = 8192, MOST_TREE_STEPS = 200000, MOST_ZONE_SAMPLES = 512, MOST_ZONE_PATCHES = 20000 };
 
 found_bot inspect_find(const match *m, uint32_t id) {
     for (int i = 0; i < LIMIT_SEATS && id != NO_ENTITY; i++) {
@@ -202,6 +203,23 @@ static json_t *map_zones(const nav_space *space, const level_grid *grid, axes a)
                      "columns", columns, "rows", rows, "runs", runs);
 }
 
+typedef struct {
+    axes axes;
+    json_t *list;
+} patches;
+
+/* A polygon of a mesh's floor: its zone, then its corners. */
+static void add_patch(void *context, const vec3 *corners, const bool *walls, uint32_t count, uint32_t zone) {
+    (void)walls;
+    patches *all = context;
+    if (zone == NO_ID || json_array_size(all->list) == MOST_ZONE_PATCHES)
+        return;
+    json_t *patch = json_pack("[I]", (json_int_t)zone);
+    for (uint32_t i = 0; i < count; i++)
+        patch = add_point(patch, all->axes, corners[i]);
+    all->list = view_add(all->list, patch);
+}
+
 json_t *inspect_zones(const match *m, uint32_t id) {
     found_bot found = inspect_find(m, id);
     for (int i = 0; i < LIMIT_SEATS && !found.bot; i++)
@@ -222,6 +240,11 @@ json_t *inspect_zones(const match *m, uint32_t id) {
         portals = view_add(portals, json_pack("{ss so so}", "how", crossing_names[p->how], "entry",
                                               point(a, p->entry), "exit", point(a, p->exit)));
     json_t *answer = json_pack("{so so}", "zones", zones, "portals", portals);
+    if (nav_level(space)->mesh.vertices.count) {
+        patches all = {a, json_array()};
+        mesh_visit_floor(space, add_patch, &all);
+        return view_put(answer, "patches", all.list);
+    }
     const level_grid *grid = &nav_level(space)->grid;
     bool top_down = grid->width && found.bot->body.spec.moves != MOVES_PLATFORMER;
     return top_down ? view_put(answer, "map", map_zones(space, grid, a)) : answer;

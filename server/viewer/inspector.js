@@ -94,19 +94,20 @@ function feedRow({ frame, time, tick, game, event }, session) {
     const { type, bot, target, from, to, why, message, ...rest } = event;
     const who = bot ?? target;
     const change = type === "state";
-    const title = change ? `${from ? `${from} → ` : ""}${to}` : `${game ? "game: " : ""}${type}`;
+    const stateTitle = from === to ? `${to}, again` : `${from ? `${from} → ` : ""}${to}`;
+    const title = change ? stateTitle : type;
     const reason =
         why ??
         message ??
         brief({ ...rest, ...(from === undefined ? {} : { from }), ...(to === undefined ? {} : { to }) });
     const row = make(
         "button",
-        "happening",
+        game && !message ? "happening from-game" : "happening",
         make("time", "", clock(time)),
         make("b", "", session.bot === undefined && who !== undefined ? `${who} ${title}` : title),
         make("span", "", String(reason)),
     );
-    row.title = `Go to tick ${tick}`;
+    row.title = `${game ? "From the game. " : ""}Go to tick ${tick}`;
     row.onclick = () => {
         if (typeof who === "number" && (session.frame?.botIndex(who) ?? -1) >= 0) session.pick(who);
         session.visit(frame);

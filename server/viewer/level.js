@@ -20,6 +20,7 @@
  *     `height` is a body's, and tells the floors of a mesh apart.
  * @typedef {{points: number[][], low: number, high: number, middle: number, area: number, steep: boolean}} Face
  *     Each point is [flat x, flat y, height].
+ * @typedef {{shades: Path2D[], walls: Path2D, solids: Path2D, above: Path2D}} Plan  One floor of a mesh.
  */
 
 class LevelArt {
@@ -88,7 +89,7 @@ class LevelArt {
     #shapes = [];
     /** @type {Face[]} */
     #faces = [];
-    /** @type {Map<number, {shades: Path2D[], walls: Path2D}>} */
+    /** @type {Map<number, Plan>} */
     #plans = new Map();
     #bodyHeight = 0;
     #low = 0;
@@ -246,59 +247,136 @@ class LevelArt {
         if (navmesh) for (const polygon of navmesh.polygons) add(navmesh.vertices, polygon);
     }
 
-    /** A floor is a height with much level ground, and headroom between it and any larger one.
+    /** A floor is a height with much open, level ground, and headroom between it and any larger one.
      * @param {number} bodyHeight */
     #findFloors(bodyHeight) {
         this.#bodyHeight = bodyHeight;
-        /** @type {Map<number, number>} */
-        const areas = new Map();
+        const ground = this.#faces.filter((face) => !face.steep);
+        this.#low = ground.reduce((low, face) => Math.min(low, face.middle), Infinity);
+        this.#high = ground.reduce((high, face) => Math.max(high, face.middle), -Infinity);
         const step = bodyHeight / 8;
-        [this.#low, this.#high] = [Infinity, -Infinity];
-        for (const face of this.#faces) {
-            if (face.steep) continue;
-            this.#low = Math.min(this.#low, face.middle);
-            this.#high = Math.max(this.#high, face.middle);
-            const band = Math.round(face.middle / step);
-            if (face.high - face.low < bodyHeight / 2) areas.set(band, (areas.get(band) ?? 0) + face.area);
-        }
-        const ranked = [...areas].sort((a, b) => b[1] - a[1] || b[0] - a[0]);
-        for (const [band, area] of ranked) {
-            const apart = this.floors.every((height) => Math.abs(height - band * step) > 1.1 * bodyHeight);
-            if (apart && area > 0.01 * ranked[0][1]) this.floors.push(band * step);
+        const level = ground.filter((face) => face.high - face.low < bodyHeight / 2);
+        const ranked = [...Map.groupBy(level, (face) => Math.round(face.middle / step))]
+            .map(([band, faces]) => ({
+                height: band * step,
+                faces,
+                area: faces.reduce((sum, face) => sum + face.area, 0),
+            }))
+            .sort((a, b) => b.area - a.area)
+            .slice(0, 32)
+            .map(({ height, faces }) => ({ height, area: this.#openArea(faces) }))
+            .sort((a, b) => b.area - a.area || b.height - a.height);
+        for (const { height, area } of ranked) {
+            const apart = this.floors.every((other) => Math.abs(other - height) > 1.1 * bodyHeight);
+            if (apart && area >= 0.02 * ranked[0].area) this.floors.push(height);
         }
         this.floors.sort((a, b) => a - b);
     }
 
-    /** The ground in shades by height, and the walls at waist height. @param {number} floor */
+    /** How many pixels of a rough drawing of the faces are well away from its edges. That leaves out the tops of walls.
+     * @param {Face[]} faces */
+    #openArea(faces) {
+        const size = 256;
+        const { x, y, w, h } = this.bounds;
+        const scale = size / Math.max(w, h);
+        const canvas = Object.assign(document.createElement("canvas"), { width: size, height: size });
+        const ctx = /** @type {CanvasRenderingContext2D} */ (canvas.getContext("2d", { willReadFrequently: true }));
+        const path = new Path2D();
+        for (const { points } of faces) LevelArt.#trace(path, points);
+        ctx.setTransform(scale, 0, 0, scale, -x * scale, -y * scale);
+        ctx.fill(path);
+        const { data } = ctx.getImageData(0, 0, size, size);
+        const margin = Math.ceil(0.35 * this.#bodyHeight * scale);
+        const around = [0, margin, -margin, margin * size, -margin * size];
+        let open = 0;
+        for (let row = margin; row < size - margin; row++)
+            for (let column = margin; column < size - margin; column++)
+                open += +around.every((offset) => data[4 * (row * size + column + offset) + 3] > 127);
+        return open;
+    }
+
+    /** @param {Path2D} path @param {number[][]} points */
+    static #trace(path, points) {
+        points.forEach(([x, y], i) => (i ? path.lineTo(x, y) : path.moveTo(x, y)));
+        path.lineTo(points[0][0], points[0][1]);
+    }
+
+    /** Cuts the walls at a height. Cuts that join up round a small area are the outline of something solid.
+     * @param {number} height @param {Plan} plan */
+    #cutWalls(height, plan) {
+        /** @type {Map<string, number[][][]>} The cuts that end at each place. */
+        const ends = new Map();
+        /** @param {number[]} point */
+        const key = (point) => point.map((value) => Math.round((value / this.#bodyHeight) * 997)).join();
+        for (const { points, steep, low, high } of this.#faces) {
+            if (!steep || low >= height || high < height) continue;
+            const cut = points.flatMap((a, i) => {
+                const b = points[(i + 1) % points.length];
+                const t = (height - a[2]) / (b[2] - a[2]);
+                return a[2] < height === b[2] < height ? [] : [[a[0] + (b[0] - a[0]) * t, a[1] + (b[1] - a[1]) * t]];
+            });
+            LevelArt.#trace(plan.walls, cut);
+            for (const end of cut) (ends.get(key(end)) ?? ends.set(key(end), []).get(key(end)))?.push(cut);
+        }
+        const used = new Set();
+        for (const [first] of ends.values()) {
+            const loop = [first[0]];
+            let area = 0;
+            /** @type {number[][] | undefined} */
+            let cut = first;
+            while (cut && !used.has(cut)) {
+                used.add(cut);
+                const from = loop[loop.length - 1];
+                /** @type {number[]} */
+                const to = key(cut[0]) === key(from) ? cut[1] : cut[0];
+                area += (from[0] * to[1] - to[0] * from[1]) / 2;
+                loop.push(to);
+                cut = ends.get(key(to))?.find((next) => !used.has(next));
+            }
+            const closed = loop.length > 3 && key(loop[0]) === key(loop[loop.length - 1]);
+            if (closed && Math.abs(area) < 0.08 * this.bounds.w * this.bounds.h)
+                LevelArt.#trace(plan.solids, area < 0 ? loop.reverse() : loop);
+        }
+    }
+
+    /** The ground in shades by height, the walls at waist height, and a hint of the floor above.
+     * @param {number} floor */
     #plan(floor) {
         const known = this.#plans.get(floor);
         if (known) return known;
-        const plan = { shades: Array.from({ length: 32 }, () => new Path2D()), walls: new Path2D() };
-        const level = this.floors[floor];
-        const ceiling = (this.floors[floor + 1] ?? Infinity) - this.#bodyHeight / 2;
-        const waist = level + this.#bodyHeight / 2;
-        for (const face of this.#faces) {
-            if (floor >= 0 && (face.steep ? face.low > waist || face.high < waist : face.low > ceiling)) continue;
-            const share = (face.middle - this.#low) / (this.#high - this.#low || 1);
-            const below = floor > 0 && face.high < level - this.#bodyHeight / 2;
-            const path = face.steep ? plan.walls : plan.shades[below ? 0 : 4 + Math.round(27 * share)];
-            face.points.forEach(([x, y], i) => (i ? path.lineTo(x, y) : path.moveTo(x, y)));
-            path.lineTo(face.points[0][0], face.points[0][1]);
+        const shades = Array.from({ length: 32 }, () => new Path2D());
+        const plan = { shades, walls: new Path2D(), solids: new Path2D(), above: new Path2D() };
+        const half = this.#bodyHeight / 2;
+        const [level, next = Infinity] = floor < 0 ? [] : this.floors.slice(floor);
+        for (const { points, steep, low, high, middle } of this.#faces) {
+            const shade = 6 + Math.round((25 * (middle - this.#low)) / (this.#high - this.#low || 1));
+            if (steep) {
+                if (floor < 0) LevelArt.#trace(plan.walls, points);
+            } else if (low <= next - half) {
+                LevelArt.#trace(shades[floor > 0 && high < level - half ? 3 : shade], points);
+            } else if (low < next + half) {
+                LevelArt.#trace(plan.above, points);
+            }
         }
+        if (floor >= 0) this.#cutWalls(level + 1.01 * half, plan);
         this.#plans.set(floor, plan);
         return plan;
     }
 
     /** @param {CanvasRenderingContext2D} ctx @param {number} pixel @param {number} floor */
     #drawMesh(ctx, pixel, floor) {
-        const { shades, walls } = this.#plan(floor < this.floors.length ? floor : -1);
+        const { shades, walls, solids, above } = this.#plan(floor < this.floors.length ? floor : -1);
         ctx.lineWidth = pixel;
         shades.forEach((path, shade) => {
-            ctx.fillStyle = ctx.strokeStyle = `hsl(218 28% ${9 + 0.62 * shade}%)`;
+            ctx.fillStyle = ctx.strokeStyle = `hsl(218 28% ${7 + 0.8 * shade}%)`;
             ctx.fill(path);
             ctx.stroke(path);
         });
-        ctx.lineWidth = 1.5 * pixel;
+        ctx.fillStyle = "#7fa6d90d";
+        ctx.fill(above);
+        ctx.fillStyle = LevelArt.COLOURS.solid;
+        ctx.fill(solids);
+        ctx.lineWidth = 1.25 * pixel;
         ctx.strokeStyle = LevelArt.COLOURS.edge;
         ctx.stroke(walls);
     }

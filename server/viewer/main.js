@@ -132,13 +132,10 @@ function drawControls() {
         rows.map(({ id, name }) => [id, name]),
         () => rows.map(({ id, name }) => new Option(name || `Match ${id}`, String(id))),
     );
-    matches.hidden = !rows.length;
+    matches.hidden = !rows.length || !!replay;
     if (matches.value !== String(session.match)) matches.value = String(session.match);
     const { name = "", seed } = setting?.world ?? {};
-    setText(
-        byId("about"),
-        [replay?.file ?? name, seed === undefined ? "" : `seed ${seed}`].filter(Boolean).join(" · "),
-    );
+    setText(byId("about"), [name, replay?.file, seed === undefined ? "" : `seed ${seed}`].filter(Boolean).join(" · "));
     setText(byId("server"), listing?.server ?? "");
     const mode = replay ? "replay" : !playing ? "paused" : frame && !trouble ? "live" : "waiting";
     setText(byId("mode"), mode);

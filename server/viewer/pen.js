@@ -4,6 +4,9 @@ import { BACKDROP } from "./palette.js";
 /** @typedef {[number, number]} Point */
 
 export class Pen {
+    /** @type {Box[]} Where labels have gone. */
+    #labels = [];
+
     /** @param {CanvasRenderingContext2D} ctx @param {import("./camera.js").Camera} camera
      * @param {LevelArt} art @param {number} floor the one on show, or -1 for all */
     constructor(ctx, camera, art, floor) {
@@ -74,12 +77,21 @@ export class Pen {
         return this;
     }
 
-    /** Centred text with a dark rim. @param {string} text @param {Point} point @param {number} down @param {string} colour */
+    /** Centred text with a dark rim, unless another label is there. @param {string} text @param {Point} point @param {number} down @param {string} colour */
     label(text, [x, y], down, colour) {
         if (!this.inView([x, y], 100)) return;
         const { ctx } = this;
         const short = text.length > 32 ? `${text.slice(0, 31)}…` : text;
         ctx.font = "500 11px system-ui, sans-serif";
+        const w = ctx.measureText(short).width;
+        const here = { x, y: y + down, w, h: 12 };
+        if (
+            this.#labels.some(
+                (other) => Math.abs(other.x - x) < (other.w + w) / 2 && Math.abs(other.y - here.y) < here.h,
+            )
+        )
+            return;
+        this.#labels.push(here);
         ctx.textAlign = "center";
         ctx.textBaseline = "middle";
         ctx.lineWidth = 3;

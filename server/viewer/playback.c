@@ -245,7 +245,7 @@ static json_t *draw_timeline(const archive *a, uint32_t id) {
     double last = -INFINITY;
     for (uint32_t i = 0; b && i < b->changes.count && b->changes.items[i].frame < a->frames.count; i++) {
         const archive_change *change = &b->changes.items[i];
-        if (i && change->state == change[-1].state)
+        if (i && strcmp(archive_text(a, change->state), archive_text(a, change[-1].state)) == 0)
             continue;
         double time = a->frames.items[change->frame].time;
         if (time - last < slot)

@@ -57,7 +57,7 @@ export class Roster {
         setText(byId("bot-count"), words.length ? `${bots.length} of ${all.length}` : String(all.length));
 
         const first = Math.floor(this.#list.scrollTop / ROW_HEIGHT);
-        const shown = bots.slice(first, first + Math.ceil(this.#list.clientHeight / ROW_HEIGHT) + 1);
+        const shown = bots.slice(first, first + Math.ceil((0.4 * innerHeight) / ROW_HEIGHT) + 1);
         const rows = this.#rows;
         rows.style.height = `${bots.length * ROW_HEIGHT}px`;
         rows.style.paddingTop = `${Math.min(first, bots.length) * ROW_HEIGHT}px`;

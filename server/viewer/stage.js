@@ -78,7 +78,7 @@ export class Stage {
         }
         this.#spots = placeEntities(pen, frame);
         drawEntities(pen, frame, this.#spots, layers);
-        if (detail && layers.memory) {
+        if (at && detail && layers.memory) {
             thoughts.drawBeliefs(pen, detail);
             thoughts.drawMemories(pen, frame, detail);
         }

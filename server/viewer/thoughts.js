@@ -81,9 +81,10 @@ export function drawView(pen, detail, at) {
     const outline = pen.all(detail.view);
     if (!outline.length) return;
     const reach = Math.max(1, ...outline.map(([x, y]) => Math.hypot(x - at[0], y - at[1])));
-    const glow = pen.ctx.createRadialGradient(...at, 0, ...at, reach);
-    glow.addColorStop(0, `${ACCENT}38`);
-    glow.addColorStop(1, `${ACCENT}0a`);
+    /* The glow fades within the canvas, so that a view that covers everything does not tint everything. */
+    const glow = pen.ctx.createRadialGradient(...at, 0, ...at, Math.min(reach, pen.camera.height / 2));
+    glow.addColorStop(0, `${ACCENT}30`);
+    glow.addColorStop(1, `${ACCENT}09`);
     pen.path(outline).ctx.closePath();
     pen.fill(glow).stroke(`${ACCENT}30`, 1);
 }
@@ -111,14 +112,17 @@ export function drawMemories(pen, frame, detail) {
         const at = pen.at(pos);
         const row = frame.rowOf(id);
         const radius = Math.max((row === undefined ? 0 : frame.entities.radius[row]) * pen.camera.scale, 5) + 5;
-        if (seen) {
-            pen.circle(at, radius).stroke(`${SEEN}cc`, 1.5);
-            continue;
-        }
         const truth = row === undefined ? undefined : pen.at(frame.entities.pos, row);
-        pen.circle(at, radius).stroke(`${BELIEF}bb`, 1.25, [3, 4]);
-        if (truth && Math.hypot(truth[0] - at[0], truth[1] - at[1]) < radius) continue;
-        if (truth) pen.path([at, truth]).stroke(`${BELIEF}77`, 1, [1, 4]);
+        const right = truth && Math.hypot(truth[0] - at[0], truth[1] - at[1]) < radius;
+        /* What is in sight trails the truth too, by the bot's reaction time. */
+        if (truth && !right) pen.path([at, truth]).stroke(`${seen ? SEEN : BELIEF}88`, 1, [1, 4]);
+        pen.circle(at, kind === "projectile" ? 4 : radius).stroke(
+            `${seen ? SEEN : BELIEF}bb`,
+            1.25,
+            seen ? undefined : [3, 4],
+        );
+        if (seen || right) continue;
+
         LevelArt.glyph(pen.ctx, kind, ...at, radius - 5, `${BELIEF}88`);
         pen.label(`${kind} ${id}, ${brief(+age.toFixed(1))} s ago`, at, -radius - 8, BELIEF);
     }

@@ -32,6 +32,8 @@ interface Zones {
     portals: { how: string; entry: number[]; exit: number[] }[];
     /** Which zone each sample of a box lies in, as runs of [count, zone]; -1 is a wall. */
     map?: { from: number[]; to: number[]; columns: number; rows: number; runs: number[] };
+    /** The polygons of a mesh's floor: each its zone, then its corners. */
+    patches?: number[][];
     pending?: number;
 }
 

@@ -22,7 +22,7 @@ function paint({ columns, rows, runs }) {
 }
 
 /** @param {Pen} pen @param {Zones} found */
-export function drawZones(pen, { zones = [], portals = [], map }) {
+export function drawZones(pen, { zones = [], portals = [], map, patches }) {
     const { ctx } = pen;
     if (map) {
         const bitmap = bitmaps.get(map) ?? paint(map);
@@ -34,9 +34,11 @@ export function drawZones(pen, { zones = [], portals = [], map }) {
         ctx.drawImage(bitmap, 0, 0, 1, 1);
         ctx.restore();
     }
+    for (const [zone, ...corners] of patches ?? [])
+        if (pen.onFloor(corners)) pen.path(pen.all(corners)).fill(tint(zone, 0.2));
     zones.forEach(({ name, centre, low, high }, zone) => {
         if (!pen.onFloor(centre)) return;
-        if (!map) pen.box(pen.at(low), pen.at(high), 2).fill(tint(zone, 0.13)).stroke(tint(zone, 0.45), 1);
+        if (!map && !patches) pen.box(pen.at(low), pen.at(high), 2).fill(tint(zone, 0.13)).stroke(tint(zone, 0.45), 1);
         if (zones.length <= 80) pen.label(name ?? `zone ${zone}`, pen.at(centre), 0, tint(zone, 1));
     });
     for (const { how, entry, exit } of portals) {

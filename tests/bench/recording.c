@@ -1,4 +1,5 @@
 /* What recording costs the server, and how quickly a long recording opens and seeks. */
+#include <sched.h>
 #include <string.h>
 
 #include "base/rng.h"
@@ -161,9 +162,20 @@ static void time_seeks(const char *game, int bots, double seconds) {
     taped_deinit(&tape);
 }
 
+/* Where the system puts threads changes a tick's cost by more than recording does. On one processor that cost
+ * is steady, and at its lowest, which is the hardest case for recording. The servers inherit this. */
+static void keep_to_one_processor(void) {
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET(sched_getcpu(), &one);
+    sched_setaffinity(0, sizeof one, &one);
+}
+
 int main(void) {
+    keep_to_one_processor();
     setvbuf(stdout, NULL, _IOLBF, 0);
-    printf("\nServer CPU for a tick, over TCP, without and with --record (every thread, and system time)\n"
+    printf("\nServer CPU for a tick, over TCP, without and with --record (all threads, user and system, on "
+           "one processor)\n"
            "game     bots  pace        plain µs  taped µs    added\n");
     compare_servers("arena", 16, 240, false);
     compare_servers("turf", 16, 240, false);

@@ -15,7 +15,13 @@ process.on("exit", () => children.forEach((child) => child.kill("SIGKILL")));
 /** @param {string} program @param {string[]} args @param {Record<string, string>} [env] */
 export function start(program, args, env = {}) {
     const child = spawn(`${BUILD}/${program}`, args, {
-        env: { ...process.env, UNDERSTUDY_TOKEN: "", UNDERSTUDY_LISTEN: "127.0.0.1:0", UNDERSTUDY_HTTP: "127.0.0.1:0", ...env },
+        env: {
+            ...process.env,
+            UNDERSTUDY_TOKEN: "",
+            UNDERSTUDY_LISTEN: "127.0.0.1:0",
+            UNDERSTUDY_HTTP: "127.0.0.1:0",
+            ...env,
+        },
     });
     children.add(child);
     let errors = "";
@@ -32,7 +38,8 @@ export function start(program, args, env = {}) {
             for (;;) {
                 const found = printed.map((line) => pattern.exec(line)?.[1]).find(Boolean);
                 if (found) return found;
-                if (!Array.isArray(await Promise.race([once(lines, "line"), exited]))) throw new Error(`${program} ended: ${errors}`);
+                if (!Array.isArray(await Promise.race([once(lines, "line"), exited])))
+                    throw new Error(`${program} ended: ${errors}`);
             }
         },
         stop() {
@@ -77,7 +84,10 @@ export async function open(browser, url, options) {
     const faults = [];
     page.on("pageerror", (error) => faults.push(error.stack ?? error.message));
     page.on("console", (line) => line.text().includes("Content Security Policy") && faults.push(line.text()));
-    page.on("request", (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(request.url()));
+    page.on(
+        "request",
+        (request) => new URL(request.url()).origin !== new URL(url).origin && faults.push(request.url()),
+    );
     await page.goto(url);
     return { page, faults };
 }
