@@ -5,7 +5,10 @@
 #include "base/sys.h"
 #include "viewer/inspect.h"
 
-#define SLICE_NS 12000000u
+/* A page that plays or scrubs asks by time, and must not be kept waiting. One that has stopped asks by frame.
+ */
+#define MOVING_SLICE_NS 8000000u
+#define STILL_SLICE_NS 80000000u
 /* The time that a seek spends on keeping details from the frames just before it. */
 #define LEAD_IN_NS 200000000u
 
@@ -51,7 +54,8 @@ static void stop_at(hindsight *h, uint64_t frame) {
 }
 
 /* Runs for one slice of time toward the end of this frame. True once it is there. */
-static bool approach(hindsight *h, uint32_t frame, uint32_t id) {
+static bool approach(hindsight *h, uint32_t frame, const view_request *request) {
+    uint64_t slice_ns = request->by == AT_TIME ? MOVING_SLICE_NS : STILL_SLICE_NS;
     if (!h->run.match || frames_run(h) > frame + 1ull) {
         rerun_deinit(&h->before);
         h->before = h->run;
@@ -60,7 +64,7 @@ static bool approach(hindsight *h, uint32_t frame, uint32_t id) {
             return false;
         }
     }
-    for (uint64_t start = clock_ns(); frames_run(h) <= frame && clock_ns() - start < SLICE_NS;) {
+    for (uint64_t start = clock_ns(); frames_run(h) <= frame && clock_ns() - start < slice_ns;) {
         uint64_t before = frames_run(h);
         fault err = {.message = "its end"};
         if (rerun_step(&h->run, &err) != RERUN_SAME) {
@@ -69,7 +73,7 @@ static bool approach(hindsight *h, uint32_t frame, uint32_t id) {
             return false;
         }
         if (frames_run(h) > before && leads_in(h, frame - before))
-            keep(h, id);
+            keep(h, request->bot);
     }
     if (frames_run(h) > 0)
         rerun_deinit(&h->before);
@@ -93,7 +97,7 @@ static json_t *put_progress(const hindsight *h, uint32_t frame, json_t *head) {
 
 json_t *hindsight_put_detail(hindsight *h, const view_request *request, uint32_t frame, json_t *head) {
     if (!find_kept(h, frame, request->bot)) {
-        if (is_beyond_reach(h, frame) || !approach(h, frame, request->bot))
+        if (is_beyond_reach(h, frame) || !approach(h, frame, request))
             return put_progress(h, frame, head);
         keep(h, request->bot);
     }
@@ -113,7 +117,7 @@ json_t *hindsight_zones(hindsight *h, const view_request *request, uint32_t fram
         frame = h->stop_frame - 1;
     if (is_beyond_reach(h, frame))
         return json_object();
-    if (!approach(h, frame, request->bot))
+    if (!approach(h, frame, request))
         return json_pack("{si}", "pending", 0);
     return inspect_zones(h->run.match, request->bot);
 }

@@ -28,6 +28,7 @@ class LevelArt {
         floor: "#161d2a",
         lines: "#1c2535",
         solid: "#2c374b",
+        rock: "#0b0f17",
         edge: "#56688a",
         ladder: "#c99a5b",
         one_way: "#7fa6d9",
@@ -79,6 +80,8 @@ class LevelArt {
 
     /** @type {Box} All zero for open space. */
     bounds = { x: 0, y: 0, w: 0, h: 0 };
+    /** @type {Box} The same, less any margin of solid rock. */
+    focus = this.bounds;
     /** @type {number[]} The height of each floor of a mesh, from the lowest. Empty for other levels. */
     floors = [];
     /** @type {{rows: string[], x: number, y: number, w: number, h: number} | undefined} Rows from the top. */
@@ -113,6 +116,7 @@ class LevelArt {
         this.#readShapes(corners);
         this.#readMesh(corners);
         this.#enclose(corners);
+        this.focus = this.#trimRock();
         this.#findFloors(axes.height || Math.max(this.bounds.w, this.bounds.h) / 30);
     }
 
@@ -143,7 +147,7 @@ class LevelArt {
             this.#drawMesh(ctx, pixel, floor);
         } else {
             ctx.fillStyle = LevelArt.COLOURS.floor;
-            ctx.fillRect(x, y, w, h);
+            ctx.fillRect(x + pixel, y + pixel, Math.max(0, w - 2 * pixel), Math.max(0, h - 2 * pixel));
         }
         this.#drawGrid(ctx, pixel);
         this.#drawShapes(ctx, pixel);
@@ -177,6 +181,29 @@ class LevelArt {
             bottom = Math.max(bottom, y);
         }
         this.bounds = { x: left, y: top, w: right - left, h: bottom - top };
+    }
+
+    #trimRock() {
+        if (!this.#grid || this.#faces.length) return this.bounds;
+        const { rows, x, y, w, h } = this.#grid;
+        let [left, top, right, bottom] = [Infinity, Infinity, -1, -1];
+        rows.forEach((row, r) => {
+            const first = row.search(/[^#]/);
+            if (first < 0) return;
+            let last = row.length - 1;
+            while (row[last] === "#") last--;
+            [left, top, right, bottom] = [Math.min(left, first), Math.min(top, r), Math.max(right, last), r];
+        });
+        if (right < 0) return this.bounds;
+        return { x: x + (left - 1) * w, y: y + (top - 1) * h, w: (right - left + 3) * w, h: (bottom - top + 3) * h };
+    }
+
+    /** Whether a solid cell has only solid ones round it. From above, such rock is left dark, so that rooms stand out.
+     * @param {string[]} rows @param {number} r @param {number} c */
+    #isBuried(rows, r, c) {
+        for (let row = r - 1; row <= r + 1; row++)
+            for (let column = c - 1; column <= c + 1; column++) if ((rows[row]?.[column] ?? "#") !== "#") return false;
+        return !this.side;
     }
 
     /** @param {number[][]} corners */
@@ -401,9 +428,11 @@ class LevelArt {
         const image = new ImageData(Math.ceil(rows[0].length / stride), Math.ceil(rows.length / stride));
         const pixels = new Uint32Array(image.data.buffer);
         const inks = new Uint32Array(128);
-        const { ladder, one_way: oneWay, hazard } = LevelArt.COLOURS;
+        const { ladder, one_way: oneWay, hazard, rock } = LevelArt.COLOURS;
         for (const [symbols, colour] of [
-            ["#/\\", "#3a4862"],
+            ["#/\\", "#46567a"],
+            [" ", rock],
+            [".", "#1b2436"],
             ["H+", ladder],
             ["-", oneWay],
             ["^", hazard],
@@ -411,9 +440,9 @@ class LevelArt {
             const rgba = Uint8Array.from([1, 3, 5, 7], (at) => parseInt(`${colour}ff`.slice(at, at + 2), 16));
             for (const symbol of symbols) inks[symbol.charCodeAt(0)] = new Uint32Array(rgba.buffer)[0];
         }
-        for (let y = 0; y < image.height; y++)
-            for (let x = 0; x < image.width; x++)
-                pixels[y * image.width + x] = inks[rows[y * stride].charCodeAt(x * stride)];
+        for (let r = 0, at = 0; r < rows.length; r += stride)
+            for (let c = 0; c < rows[r].length; c += stride)
+                pixels[at++] = inks[this.#isBuried(rows, r, c) ? 32 : rows[r].charCodeAt(c)];
         [canvas.width, canvas.height] = [image.width, image.height];
         canvas.getContext("2d")?.putImageData(image, 0, 0);
         return canvas;
@@ -438,7 +467,15 @@ class LevelArt {
         const [left, top] = [Math.max(0, Math.floor(from.x)), Math.max(0, Math.floor(from.y))];
         const [right, bottom] = [Math.min(rows[0].length, Math.ceil(to.x)), Math.min(rows.length, Math.ceil(to.y))];
         const pen = () => new Path2D();
-        const paths = { lines: pen(), solid: pen(), hazard: pen(), edge: pen(), ladder: pen(), one_way: pen() };
+        const paths = {
+            lines: pen(),
+            solid: pen(),
+            rock: pen(),
+            hazard: pen(),
+            edge: pen(),
+            ladder: pen(),
+            one_way: pen(),
+        };
         for (let r = top; r < bottom; r++) paths.lines.rect(left, r, right - left, 0);
         for (let c = left; c < right; c++) paths.lines.rect(c, top, 0, bottom - top);
         for (let r = top; r < bottom; r++)
@@ -452,6 +489,8 @@ class LevelArt {
             ctx.stroke(paths[name]);
         };
         if (cellPixels >= 12) stroke("lines", 1);
+        ctx.fillStyle = colours.rock;
+        ctx.fill(paths.rock);
         ctx.fillStyle = colours.solid;
         ctx.fill(paths.solid);
         ctx.fillStyle = this.side ? colours.hazard : `${colours.hazard}55`;
@@ -475,7 +514,7 @@ class LevelArt {
         const open = (row, column, walls) => !walls.includes(rows[row]?.[column] ?? "#");
         const symbol = rows[r][c];
         if (symbol === "#") {
-            paths.solid.rect(c, r, 1, 1);
+            (this.#isBuried(rows, r, c) ? paths.rock : paths.solid).rect(c, r, 1, 1);
             if (open(r - 1, c, "#/\\")) line(paths.edge, 0, 0, 1, 0);
             if (open(r + 1, c, "#")) line(paths.edge, 0, 1, 1, 1);
             if (open(r, c - 1, "#/")) line(paths.edge, 0, 0, 0, 1);

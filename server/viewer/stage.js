@@ -112,7 +112,7 @@ export class Stage {
             this.#roamed = this.floor = undefined;
             camera.fitting = true;
         }
-        if (camera.fitting) camera.fit(art.bounds.w ? art.bounds : this.#roam(frame, art));
+        if (camera.fitting) camera.fit(art.bounds.w ? art.focus : this.#roam(frame, art));
         if (camera.following && row !== NONE) [camera.x, camera.y] = art.flat(frame.entities.pos, row * art.dims);
         const its = row === NONE ? -1 : art.floorOf(frame.entities.pos, row * art.dims);
         this.#shownFloor = art.floors.length > 1 ? (this.floor ?? its) : -1;

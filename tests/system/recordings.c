@@ -231,3 +231,11 @@ TEST(a_folder_that_cannot_be_used_is_refused_at_the_start) {
     ck_assert_int_eq(run_understudy(&said, "replay '%s/none.urec'", folder), 2);
     assert_contains(said, "none.urec: No such file");
 }
+
+TEST(verify_says_when_a_recording_is_from_another_build) {
+    const char *said;
+    int status = run_understudy(&said, "replay --verify tests/recordings/format-1.urec");
+    assert_contains(said, "recorded by another build: understudy 0.1.0");
+    assert_contains(said,
+                    status == 0 ? "verified: 99 ticks" : "does not show that the recording was altered");
+}

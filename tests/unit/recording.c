@@ -456,3 +456,48 @@ TEST(a_game_gets_a_bots_shapes_while_it_asks_for_them) {
     json_decref(off);
     taped_deinit(&t);
 }
+
+/* The file is never made again: it is what format 1 is. It has a reload, a level file, two connections, rows
+ * and columns, an error and a skipped snapshot. Bots may since have come to decide otherwise, so only what it
+ * stores is checked. */
+TEST(the_committed_recording_of_format_1_opens_whole) {
+    static const char *const expected[][3] = {
+        {"matches", "matches.0.name", "'pinned'"},
+        {"matches", "replay.frames", "99"},
+        {"level", "level.grid.rows.2", "'#....#..^..#'"},
+        {"level", "level.grid.cell_size", "10"},
+        {"level", "world", "{'name':'yard','buttons':['fire','dash'],'seed':'7'}"},
+        {"frame?frame=34", "tick", "30"},
+        {"frame?frame=34", "time", "1.033333"},
+        {"frame?frame=34", "pos", "[30.2027,24.6372,95.0,45.0]"},
+        {"frame?frame=34", "stat_health", "[0.5,null]"},
+        {"frame?frame=34", "labels", "['runner','travel','mine','roam']"},
+        {"frame?frame=34", "bot_radius", "[3.0,3.0]"},
+        {"frame?frame=34", "bot_move", "[0.8445989,0.5353994,-0.859311,-0.5114534]"},
+        {"frame?frame=34", "bot_aim", "[0.8517746,0.5239085,-0.3843769,-0.9231762]"},
+        {"frame?frame=34", "feed.0.event.code", "'unknown_brain'"},
+        {"frame?frame=34&bot=1", "route_pos", "[46.54998,35.0,63.45002,35.0,76.54999,16.54999,105.0,15.0]"},
+        {"frame?frame=34&bot=1", "why", "'ordered to go to 105, 15'"},
+        {"frame?frame=34&bot=1", "feed.1.event.type", "'goto'"},
+        {"frame?frame=98&bot=1", "why", "'go_to finished'"},
+        {"frame?frame=98&bot=1", "bot_id", "[1]"},
+        {"frame?frame=98&bot=1", "route_pos", "[]"},
+        {"timeline?bot=1", "states.1", "[0.7333334,'travel']"},
+    };
+    fault err;
+    recording *source = recording_open("tests/recordings/format-1.urec", &err);
+    ck_assert_msg(source, "%s", err.message);
+    assert_contains(
+        json_string_value(json_object_get(message_at(recording_header(source), "brains"), "runner.yaml")),
+        "states:");
+    playback *p = playback_create(source, &err);
+    ck_assert_msg(p, "%s", err.message);
+    ck_assert_uint_eq(json_array_size(playback_notes(p)), 1);
+    assert_contains(message_text(playback_notes(p), "0"), "another build");
+    for (size_t i = 0; i < COUNT_OF(expected); i++) {
+        json_t *answer = seen_in_replay(p, "%s", expected[i][0]);
+        ck_assert_str_eq(message_dump(message_at(answer, expected[i][1])), expected[i][2]);
+        json_decref(answer);
+    }
+    playback_destroy(p);
+}
