@@ -36,7 +36,7 @@ function bar([name, share, text, colour]) {
     );
 }
 
-/** @param {string} id @param {object | undefined} values */
+/** @param {string} id @param {object | null | undefined} values */
 function facts(id, values) {
     const pairs = Object.entries(values ?? {}).map(([key, value]) => [key.replaceAll("_", " "), brief(value)]);
     section(

@@ -61,7 +61,7 @@ interface Mind {
     memories?: { id: number; kind: string; pos: number[]; age: number; seen: boolean }[];
     places?: { name: string; pos: number[]; visited: boolean; coolness?: number }[];
     targets?: { name: string; pos: number[] }[];
-    squad?: { id?: number; role?: string; members?: number[]; post?: number[]; enemy?: number[] };
+    squad?: { id?: number; role?: string; members?: number[]; post?: number[]; enemy?: number[] } | null;
     [key: string]: unknown;
 }
 

@@ -77,7 +77,7 @@ function playFromPage(page, url, messages) {
 }
 
 test("the demo opens, and a click on a bot shows why it does what it does", async (t) => {
-    const page = await visit(t, await startViewer(["demo"]));
+    const page = await visit(t, await startViewer(["demo", "arena", "--", "--speed", "1"]));
     await textOnceIt(page, "#mode", "live");
     await textOnceIt(page, "#bot-count", /^4$/);
     const first = await tickOf(page);
