@@ -91,8 +91,9 @@ FORMATTED := $(LINTED) $(shell find base protocol server $(wildcard clients) tes
 lint: $(LINTED:%=$(BUILD)/lint/%.ok) $(LINTERS)
 	@clang-format --dry-run -Werror $(FORMATTED)
 	@tools/check-includes
-format:
-	@clang-format -i $(FORMATTED)
+format: $(BUILD)/formatted
+$(BUILD)/formatted: $(FORMATTED)
+	@clang-format -i $? && mkdir -p $(@D) && touch $@
 
 $(BUILD)/lint/%.ok: % .clang-tidy
 	@mkdir -p $(@D)
