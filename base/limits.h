@@ -28,6 +28,7 @@
     X(NAME_BYTES, name_bytes, 128) \
     X(COORDINATE, coordinate, 1000000000) \
     X(SEATS, connections_per_match, 64) \
+    X(MATCH_MEMORY, match_memory_mb, 4096) \
     X(BOTS, bots, 65536) \
     X(ENTITIES, entities, 262144) \
     X(EVENTS, events, 131072) \

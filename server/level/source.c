@@ -123,6 +123,8 @@ static bool read_bytes(source *s, const source_path *path, buffer *out) {
                     s->options.root ? " inside the --levels folder" : "");
     } else if (!source_check(s, file_read((char *)real.data, LIMIT_LEVEL_FILE_BYTES, out, s->err)) &&
                strncmp(s->err->message, (char *)real.data, real.size) == 0) {
+        if (strcmp(s->err->code, "over_limit") == 0)
+            limit_count(LIMIT_ID_LEVEL_FILE_BYTES);
         /* The server's own folders are nobody else's business. */
         fault_set(s->err, s->err->code, "%s%s", path->text, s->err->message + real.size);
     }

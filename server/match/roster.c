@@ -89,9 +89,11 @@ static bool spawn_one(match *m, seat *s, const json_t *value, size_t index, faul
     b->want = (intent){.pace = 1, .directness = NAV_DEFAULT_DIRECTNESS};
     options.random = rng_stream(s->seed, (uint64_t)id << 1);
     options.body = &b->body;
+    uint32_t spaces = s->spaces.count;
     if (!body_init(&b->body, (uint32_t)id, &spec, &actions, skill, rng_stream(s->seed, (uint64_t)id << 1 | 1),
                    err) ||
-        !(b->body.space = seat_space_for(s, &b->body.spec.shape, err))) {
+        !(b->body.space = seat_space_for(s, &b->body.spec.shape, err)) ||
+        (s->spaces.count > spaces && spaces > 0 && !match_may_grow(m, "another shape of body", err))) {
         fault_prefix(err, "%s.body: ", f.path);
         return false;
     }
@@ -122,7 +124,8 @@ json_t *seat_spawn(match *m, seat *s, const json_t *message, fault *err) {
                      count + m->counts.bots);
         return NULL;
     }
-    if (!fields_end(&f) || (m->env.admit_bots && count && !m->env.admit_bots(m->env.host, (int)count, err)))
+    if (!fields_end(&f) || !match_may_grow(m, "spawn.bots", err) ||
+        (m->env.admit_bots && count && !m->env.admit_bots(m->env.host, (int)count, err)))
         return NULL;
     m->counts.bots += (uint32_t)count;
 

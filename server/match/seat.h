@@ -3,6 +3,9 @@
 #pragma once
 #include "match/state.h"
 
+/* budget.c */
+bool match_may_grow(const match *m, const char *what, fault *err);
+
 /* world.c */
 seat *seat_create(match *m, const json_t *world, fault *err);
 void seat_destroy(match *m, seat *s);

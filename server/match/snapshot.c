@@ -140,6 +140,10 @@ static bool adopt_entities(match *m, seat *s, const wire_snapshot *header, fault
     scene *now = &s->scene;
     bool new_rows = !now->rows.slots.count || !same_roster(&s->incoming, &now->entities);
     uint32_t room = s->incoming.count + 1;
+    if (s->incoming.count > now->entities.capacity && !match_may_grow(m, "snapshot.entities", err)) {
+        entities_free(&s->incoming);
+        return false;
+    }
     if (new_rows && !map_rows(&s->incoming_rows, &s->incoming, err))
         return false;
     if ((s->bots_changed && !seat_settle_bots(s)) || !array_reserve(&now->by_kind, room) ||
