@@ -11,7 +11,7 @@ $(SUPPORT): $(BUILD)/obj/clients/load/load.c.o
 install-spread: install-client
 	install -m 644 clients/c/understudy_spread.h $(DESTDIR)$(PREFIX)/include
 
-NET_BENCHES := $(addprefix $(BUILD)/bench-,wire round_trip capacity)
+NET_BENCHES := $(addprefix $(BUILD)/bench-,wire round_trip capacity fairness)
 BENCHES += $(NET_BENCHES)
 $(NET_BENCHES): $(BUILD)/bench-%: $(BUILD)/obj/tests/bench/%.c.o $(SUPPORT) $(CORE)
 	@$(LINK)

@@ -13,6 +13,8 @@
 /* What a turn is expected to cost, before it has been timed. */
 enum { NEW_BOT_NS = 2000, HEAVY_BYTES = 64 << 10, SLOW_BYTES = 8 << 20 };
 enum { KEPT_BYTES = 1 << 20 };
+/* Lines a second, so that one match cannot crowd the others out of the log. */
+enum { MOST_COMPLAINTS = LIMIT_LOG_LINES / 20 };
 /* A game that ticks faster is running flat out, and can give way. */
 #define REAL_TICK_RATE 128.0
 
@@ -30,6 +32,7 @@ struct room {
     void *tap_states[MOST_TAPS];
     buffer reply;
     uint64_t brains_held, typical_ns;
+    uint64_t second, complaints; /* logged in that second */
 
     uv_mutex_t lock; /* guards what follows */
     match_summary summary;
@@ -62,7 +65,13 @@ static bool admit_bots(void *host, int count, fault *err) {
 static void complain(void *host, const char *code, const char *message) {
     room *r = host;
     tally_error(&r->server->tallies, code);
-    log_line(r->server->log, LOG_LEVEL_WARN, code, r->summary.number, "%s", message);
+    uint64_t second = uv_hrtime() / 1000000000;
+    r->complaints = second == r->second ? r->complaints + 1 : 1;
+    r->second = second;
+    if (r->complaints <= MOST_COMPLAINTS)
+        log_line(r->server->log, LOG_LEVEL_WARN, code, r->summary.number, "%s", message);
+    else
+        limit_count(LIMIT_ID_LOG_LINES);
 }
 
 static bool open_match(room *r) {

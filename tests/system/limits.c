@@ -192,8 +192,12 @@ TEST(a_server_without_file_descriptors_keeps_its_matches_and_recovers) {
     for (int i = 0; i < 2 * FILES; i++)
         crowded[i] = peer_connect(d.http_address); /* these are not counted with the games' */
     ck_assert(!peer_receive(crowded[2 * FILES - 1]));
-    peer *late = peer_connect(d.address);
-    ck_assert(!peer_ask(late, "{'type':'hello','protocol':1}"));
+    peer *late;
+    for (int i = 0; peer_ask(late = peer_connect(d.address), "{'type':'hello','protocol':1}"); i++) {
+        ck_assert_int_lt(i, 4); /* a few descriptors may be left */
+        peer_close(crowded[2 * FILES - 1 - i]);
+        crowded[2 * FILES - 1 - i] = late;
+    }
     peer_expect(p, "ready", "{'type':'world'}");
     assert_playing(p);
     for (int i = 0; i < 2 * FILES; i++)

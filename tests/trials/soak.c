@@ -1,0 +1,107 @@
+/* Honest matches come and go beside one misbehaving client after another, for SOAK_SECONDS (60). Every honest
+ * reply must be, byte for byte, what a quiet server gave, and memory must not creep. */
+#include <stdio.h>
+
+#include "protocol/frame.h"
+#include "tests/support/crowd_frames.h"
+#include "tests/support/daemon.h"
+#include "tests/support/rogue.h"
+#include "tests/support/test.h"
+
+enum { GAMES = 4, TICKS = 60 };
+
+typedef struct {
+    const char *address;
+    buffer sent, expected;
+    uv_thread_t thread;
+    atomic_bool *ending;
+    long matches, replies, wrong;
+} game;
+
+static void record(game *g, uint32_t bots, const char *brain) {
+    crowd c = crowd_create(bots, bots % 2);
+    peer *p = peer_join(g->address);
+    for (int i = 0; i < 2 + TICKS; i++) {
+        size_t start = g->sent.size;
+        i == 0   ? crowd_world(&c, &g->sent)
+        : i == 1 ? crowd_spawn(&c, brain, &g->sent)
+                 : crowd_snapshot(&c, &g->sent);
+        ck_assert(peer_send_bytes(p, g->sent.data + start, g->sent.size - start) && peer_receive_frame(p));
+        ck_assert(i < 2 || crowd_apply(&c, &p->frame));
+        buffer_append(&g->expected, p->frame.data, p->frame.size);
+    }
+    peer_close(p);
+    crowd_destroy(&c);
+}
+
+static void play_again_and_again(void *context) {
+    game *g = context;
+    for (; !*g->ending; g->matches++) {
+        peer *p = peer_join(g->address);
+        for (size_t at = 0, compared = 0, size; at < g->sent.size; at += size, compared += p->frame.size) {
+            size = frame_complete(g->sent.data + at, g->sent.size - at);
+            g->replies++;
+            if (!peer_send_bytes(p, g->sent.data + at, size) || !peer_receive_frame(p) ||
+                p->frame.size > g->expected.size - compared ||
+                memcmp(p->frame.data, g->expected.data + compared, p->frame.size) != 0) {
+                g->wrong++;
+                break;
+            }
+            uv_sleep(5);
+        }
+        peer_close(p);
+    }
+}
+
+/* Once a rogue has been cleared away. */
+static double settled_mb(const daemon_process *d) {
+    while (daemon_metric(d, "understudy_matches") > GAMES)
+        uv_sleep(50);
+    uv_sleep(1500);
+    return daemon_memory_mb(d, "VmRSS");
+}
+
+TEST(a_long_run_with_churn_and_rogues_gives_no_wrong_reply_and_keeps_its_memory_flat) {
+    double seconds = getenv("SOAK_SECONDS") ? strtod(getenv("SOAK_SECONDS"), NULL) : 60;
+    daemon_process d = daemon_start("--workers 2 --max-load 0 --log-level error");
+    atomic_bool ending = false;
+    game games[GAMES];
+    for (int i = 0; i < GAMES; i++) {
+        games[i] = (game){d.address, .ending = &ending};
+        record(&games[i], (uint32_t[]){16, 33, 300, 9}[i],
+               (const char *[]){"runner", "skirmisher", "runner", "guard"}[i]);
+    }
+    for (int i = 0; i < GAMES; i++)
+        uv_thread_create(&games[i].thread, play_again_and_again, &games[i]);
+    uint64_t start = uv_hrtime();
+    double first_mb = 0, last_mb = 0;
+    printf("resident MB after each round of rogues:");
+    for (int round = 0; round < 2 || (double)(uv_hrtime() - start) < seconds * 1e9; round++) {
+        for (int kind = 0; rogue_name(kind); kind++) {
+            rogue r;
+            rogue_start(&r, kind, d.address);
+            uv_sleep(2000);
+            rogue_stop(&r);
+        }
+        last_mb = settled_mb(&d);
+        first_mb = round == 0 ? last_mb : first_mb;
+        printf(" %.0f", last_mb);
+        fflush(stdout);
+    }
+    ending = true;
+    long matches = 0, replies = 0, wrong = 0;
+    for (game *g = games; g < games + GAMES; g++) {
+        uv_thread_join(&g->thread);
+        matches += g->matches, replies += g->replies, wrong += g->wrong;
+        buffer_free(&g->sent);
+        buffer_free(&g->expected);
+    }
+    printf("\n%.0f s: %ld honest matches of %.0f in all, %ld replies, %ld wrong; peak %.0f MB\n",
+           (double)(uv_hrtime() - start) / 1e9, matches, daemon_metric(&d, "understudy_matches_opened_total"),
+           replies, wrong, daemon_memory_mb(&d, "VmHWM"));
+    daemon_stop(&d);
+    ck_assert(wrong == 0 && matches > GAMES);
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* they hold freed memory back */
+    ck_assert_double_lt(last_mb, 1.25 * first_mb + 16);
+#endif
+}
