@@ -48,7 +48,8 @@ static void keep_to_floor(leap *l, float speed) {
     float least = -side_approach_speed(l->physics, s, s->feet.x - safe.low, 0, l->dt);
     if (!range_holds(range_grown(safe, 0.3f * t->radius), s->feet.x) && !s->climbing)
         l->input.run = side_stick_to(l->physics, s, range_clamp(safe, s->feet.x), l->dt);
-    else if (speed != 0 || s->vel.x > 0.7f * most || s->vel.x < 0.7f * least)
+    else if (speed != 0 || s->vel.x > 0.7f * most || s->vel.x < 0.7f * least ||
+             (s->ledge != NO_ID && fabsf(s->vel.x) > 0.3f * l->physics->speed))
         l->input.run = side_stick(l->physics, s, clampf(speed, least, most), l->dt);
 }
 
@@ -201,6 +202,9 @@ static void finish_route(leap *l, uint32_t track, vec2 end) {
     }
     near = maxf(near, l->physics->digital * 0.8f * l->physics->speed * l->dt);
     float off = ladder ? fabsf(p->now.feet.y - end.y) : fabsf(p->now.feet.x - end.x);
+    float slide = l->ahead.vel.x * fabsf(l->ahead.vel.x) / (2 * maxf(l->physics->accel, l->physics->brake));
+    if (!ladder && !want->pass_through)
+        off = maxf(off, fabsf(l->ahead.feet.x + slide - end.x));
     if (b->travel.status != TRAVEL_MOVING || off > near || !has_footing(&p->now) ||
         platformer_track(l, &p->now) != track)
         return;
@@ -279,7 +283,7 @@ static float onward_from(const leap *l, uint32_t at, const side_link *link) {
     float speed = after ? after->flight.speed : 0;
     if (after && after->how == CROSS_LIFT)
         return link->to.feet.x;
-    return next.x - speed * fabsf(speed) / (2 * l->physics->accel);
+    return next.x - copysignf(side_run_up(l->physics, speed), speed);
 }
 
 static void follow_route(leap *l) {
@@ -328,8 +332,13 @@ static void adopt_space(leap *l) {
 static void doubt_dead_end(leap *l) {
     platformer *p = l->state;
     body *b = l->body;
-    if (p->learning.trial == TRIAL_NOT_MADE && p->jump_button &&
-        !nav_connected(b->space, b->pos, l->want->goal)) {
+    if (p->doubted == b->travel.request + 1)
+        return;
+    p->doubted = b->travel.request + 1;
+    bool connected = nav_connected(b->space, b->pos, l->want->goal);
+    if (!connected && p->learning.trial == TRIAL_DONE && platformer_suppose_coyote(l)) {
+        travel_replan(b);
+    } else if (!connected && p->learning.trial == TRIAL_NOT_MADE && p->jump_button) {
         p->learning.trial = TRIAL_FIND_ROOM;
         p->learning.trial_time = 0;
         p->learning.trial_x = NAN;

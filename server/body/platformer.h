@@ -29,7 +29,11 @@ typedef struct {
     estimate lag;                /* in ticks */
     int probe;                   /* ticks since a control whose answer is awaited, or 0 */
     float probe_run;             /* that control's stick, or 0 for a jump */
-    float coasting;              /* seconds for which a full stick has not sped it up in the air */
+    float last_rate, last_gap;   /* of a change of speed on the last tick, and how far that had still to go */
+    float easing;                /* above 0 if rates seem to shrink with the gap */
+    int unanswered;              /* jumps, before the first that was seen */
+    bool coyote_tried;
+    float coasting; /* seconds for which a full stick has not sped it up in the air */
     arc arc;
     bool height_seen, jump_seen, obeys;
     bool changed;   /* on this tick */
@@ -51,8 +55,10 @@ typedef struct {
     float onward;           /* where it goes next, along the far track */
     side_pilot pilot;
     float seconds, near_seconds, until_check;
-    bool backing;     /* to get a run-up */
-    bool left_ground; /* really, and not only in the forecast */
+    float allowed;            /* seconds for getting to its start */
+    uint32_t failures, balks; /* so far; a balk is a run-up that it thought better of */
+    bool backing;             /* to get a run-up */
+    bool left_ground;         /* really, and not only in the forecast */
 } crossing_state;
 
 enum { FAILURES_KEPT = 4 };
@@ -88,6 +94,7 @@ typedef struct {
     bool reported;     /* it owes a `freed` event */
     float backing_off; /* seconds left */
     uint32_t restarts; /* times on this trip that it has found itself off its route */
+    uint32_t doubted;  /* the request for a route whose failure it last looked into, plus one */
     uint32_t trip;
     vec2 end; /* of the route, when `end_track` was found */
     uint32_t end_track;
@@ -130,6 +137,10 @@ void platformer_await_answer(leap *l);
 bool platformer_finds_lag(leap *l);
 /* Makes the trial jumps if they are due. True if that took the controls. */
 bool platformer_try_jumps(leap *l);
+/* A last resort for a goal out of reach: supposes that the game has coyote time. False if that is no news. */
+bool platformer_suppose_coyote(leap *l);
+/* Takes that back if a jump that relied on it does not happen. */
+void platformer_judge_coyote(leap *l);
 /* Asks for a new space if the physics have turned out to differ from those that it was prepared for. */
 void platformer_reshape(leap *l);
 

@@ -2,11 +2,18 @@
  * ladders, and the level's own portals. A link that fails is tried again, then reported and avoided. */
 #include "body/platformer.h"
 
-enum { MOST_ATTEMPTS = 3, MOST_RISKY_ATTEMPTS = 5 };
+enum { MOST_ATTEMPTS = 3, MOST_RISKY_ATTEMPTS = 5, MOST_BALKS = 2 };
 
 void crossing_begin(leap *l, const side_link *link, uint32_t number, float onward) {
     l->state->crossing =
-        (crossing_state){CROSS_APPROACH, *link, number, l->body->travel.route_version, onward};
+        (crossing_state){CROSS_APPROACH, *link, number, l->body->travel.route_version, .onward = onward};
+    crossing_state *c = &l->state->crossing;
+    float slowest = minf(0.3f * l->physics->speed, l->physics->climb_speed);
+    c->allowed = 6 + 2 * v2_distance(l->ahead.feet, link->from.feet) / slowest;
+    for (int i = 0; i < FAILURES_KEPT; i++)
+        c->failures += l->state->failures[i].link == number ? l->state->failures[i].count : 0;
+    /* A short jump that has failed is tried higher. */
+    c->link.flight.rise *= 1 + 0.15f * (float)c->failures;
 }
 
 void crossing_press(leap *l, const char *action) {
@@ -91,6 +98,8 @@ bool crossing_climb(leap *l, float y) {
     float off = fabsf(s->feet.x + s->vel.x * l->dt - ladder->x);
     if (off > (snagged ? 0 : 0.2f * ladder->grip) || s->vel.x != 0)
         l->input.run = side_stick_to(physics, s, ladder->x, l->dt);
+    if (s->climbing && l->input.run * (ladder->x - s->feet.x) < 0)
+        l->input.run = 0; /* few games have inertia on a ladder */
     if (snagged && l->input.run == 0 && off > 0.01f * l->terrain->radius && !there)
         l->input.run = copysignf(physics->digital ? 1 : 0.3f, ladder->x - s->feet.x);
     if (!s->climbing && s->ledge == NO_ID && l->input.climb == 0)
@@ -131,7 +140,8 @@ bool crossing_bounce(leap *l, float x) {
 static bool leaves_in_stride(leap *l) {
     const crossing_state *c = &l->state->crossing;
     const side_link *link = &c->link;
-    if (link->risk > RISK_SOME || c->number == NO_LINK || (l->ahead.held && link->flight.rise > 0))
+    if (link->risk > RISK_SOME || c->failures == 1 || c->number == NO_LINK ||
+        (l->ahead.held && link->flight.rise > 0))
         return false;
     float radius = l->terrain->radius, aim = link->to.feet.x;
     side_range free = range_grown(link->flight.landing, -radius);
@@ -145,6 +155,13 @@ static bool leaves_in_stride(leap *l) {
     return true;
 }
 
+static bool would_work(const leap *l) {
+    const crossing_state *c = &l->state->crossing;
+    side_state s = l->ahead;
+    return c->number == NO_LINK || side_fly(l->terrain, l->physics, &c->link.flight, &s, c->link.to.feet.x,
+                                            c->link.to.track, l->dt) > 0;
+}
+
 static void take_off_standing(leap *l) {
     crossing_state *c = &l->state->crossing;
     const side_physics *physics = l->physics;
@@ -152,9 +169,11 @@ static void take_off_standing(leap *l) {
     platformer_run_to(l, x, 0);
     c->near_seconds += off < 0.3f * l->terrain->radius + stride ? l->dt : 0;
     bool at_rest = fabsf(l->ahead.vel.x) < 0.1f * physics->speed;
-    if ((at_rest && (off < 0.04f * l->terrain->radius || (l->input.run == 0 && c->near_seconds > 0))) ||
-        c->near_seconds > 0.8f)
+    bool placed = at_rest && (off < 0.04f * l->terrain->radius || (l->input.run == 0 && c->near_seconds > 0));
+    if (c->near_seconds > 1.2f || (placed && would_work(l)))
         launch(l, c->link.to.feet.x);
+    else if (placed) /* it shuffles, which a keyboard needs to get any nearer */
+        l->input.run = copysignf(physics->digital ? 1 : 0.3f, x - l->ahead.feet.x);
 }
 
 static void take_off_running(leap *l) {
@@ -164,9 +183,9 @@ static void take_off_running(leap *l) {
     const side_link *link = &c->link;
     float way = copysignf(1, link->flight.speed), speed = fabsf(link->flight.speed);
     float left = (link->from.feet.x - s->feet.x) * way, pace = s->vel.x * way;
-    float attainable = pace * pace + 2 * physics->accel * left;
+    float attainable = pace * pace + left / side_run_up(physics, 1);
     if (c->phase == CROSS_APPROACH) {
-        float run_up = speed * speed / (1.7f * physics->accel) + 2 * speed * l->dt;
+        float run_up = 1.05f * side_run_up(physics, speed) + 2 * speed * l->dt;
         side_range floor = side_safe_range(l->terrain, link->from.track);
         floor = range_meet(range_grown(floor, 0.6f * l->terrain->radius),
                            range_inset(l->terrain->tracks.items[link->from.track].along,
@@ -189,12 +208,24 @@ static void take_off_running(leap *l) {
         c->phase = CROSS_RUN_UP;
     }
     float stride = maxf(pace, 0) * l->dt;
+    side_range along = l->terrain->tracks.items[link->from.track].along;
     bool brink =
-        !range_holds(l->terrain->tracks.items[link->from.track].along,
-                     s->feet.x + way * 1.05f * side_run_speed(physics, true, pace, 1, l->dt) * l->dt);
-    if (left <= 0.5f * stride || brink) {
-        launch(l, link->to.feet.x);
-        return;
+        !range_holds(along, s->feet.x + way * 1.05f * side_run_speed(physics, true, pace, 1, l->dt) * l->dt);
+    if (link->flight.late ? pace > 0 && (brink || left <= stride) : left <= 0.5f * stride || brink) {
+        float to_edge = (way > 0 ? along.high : along.low) * way - s->feet.x * way;
+        bool can_stop = pace * pace / (2 * maxf(physics->accel, physics->brake)) + stride < to_edge;
+        if (would_work(l) || (brink && (!can_stop || c->balks >= MOST_BALKS)) ||
+            (left < -stride && (!can_stop || c->balks >= MOST_BALKS))) {
+            launch(l, link->to.feet.x);
+            return;
+        }
+        if (left < -stride || brink) {
+            c->phase = CROSS_APPROACH;
+            c->backing = true;
+            c->balks++;
+            l->input.run = side_stick(physics, s, 0, l->dt);
+            return;
+        }
     }
     float wanted = side_approach_speed(physics, s, left, speed, l->dt);
     /* For a hard jump it trims its stride early, so that a tick ends on the very spot. */
@@ -213,7 +244,15 @@ static void approach_flight(leap *l) {
     const side_state *s = &l->ahead;
     if (l->terrain->tracks.items[link->from.track].ladder) {
         p->ladder = link->from.track;
-        if (crossing_climb(l, link->from.feet.y) && l->input.run == 0)
+        if (c->phase == CROSS_APPROACH && crossing_climb(l, link->from.feet.y) && l->input.run == 0)
+            c->phase = CROSS_RUN_UP;
+        if (c->phase == CROSS_APPROACH)
+            return;
+        float way = copysignf(1, link->flight.speed), grip = l->terrain->tracks.items[p->ladder].grip;
+        l->input.run = way;
+        c->near_seconds += l->dt;
+        if (link->flight.speed == 0 || (s->feet.x + s->vel.x * l->dt - link->from.feet.x) * way > grip ||
+            c->near_seconds > 0.4f)
             launch(l, link->to.feet.x);
         return;
     }
@@ -240,6 +279,26 @@ static void approach_flight(leap *l) {
     (link->flight.speed == 0 ? take_off_standing : take_off_running)(l);
 }
 
+/* Whether it is about to fall short, or into a hazard, and has an air jump to spare. */
+static bool needs_saving(const leap *l) {
+    const crossing_state *c = &l->state->crossing;
+    side_state s = l->ahead;
+    if (!s.air_jumps || s.vel.y <= 0 || c->pilot.leg < c->link.flight.leg_count || c->link.how == CROSS_WALK)
+        return false;
+    side_pilot pilot = c->pilot;
+    const side_track *far = &l->terrain->tracks.items[c->link.to.track];
+    float lowest =
+        far->ladder ? far->along.high : c->link.to.feet.y + (far->ledges.count > 1 ? l->terrain->height : 0);
+    for (int i = 0; i < 3 && s.ledge == NO_ID && !(far->ladder && side_can_grip(l->terrain, far, s.feet));
+         i++) {
+        side_step(l->terrain, l->physics, &s,
+                  side_pilot_steer(&pilot, &c->link.flight, l->physics, &s, l->dt), l->dt);
+        if (s.hurt || s.feet.y > lowest)
+            return true;
+    }
+    return false;
+}
+
 static void fly(leap *l) {
     platformer *p = l->state;
     crossing_state *c = &p->crossing;
@@ -260,6 +319,10 @@ static void fly(leap *l) {
         crossing_end(l, true);
         return;
     }
+    if (!c->pilot.launched && link->flight.late)
+        c->seconds = minf(c->seconds, has_footing(&p->now) && p->stalled < 1 ? 0 : c->seconds);
+    if (link->flight.late && c->pilot.launched && p->learning.told.coyote_time == 0)
+        platformer_judge_coyote(l);
     float patience = l->lag + (link->flight.rise > 0 ? 0.2f + 2 * l->dt : 2);
     if (c->left_ground ? has_footing(&p->now) && c->seconds > l->lag + l->dt : c->seconds > patience) {
         /* A drop may touch its own ledge again on the way off it. */
@@ -287,6 +350,8 @@ static void fly(leap *l) {
         l->input.jump = s.held && c->seconds < l->lag + 0.1f;
     } else {
         l->input = side_pilot_steer(&c->pilot, &link->flight, l->physics, &s, l->dt);
+        if (needs_saving(l))
+            l->input.jump = !s.held;
         if (!c->left_ground && link->flight.rise == 0 && c->seconds > 1 && l->input.run == 0)
             l->input.run = copysignf(1, s.feet.x - range_middle(t->tracks.items[link->from.track].along));
     }
@@ -400,7 +465,9 @@ void crossing_continue(leap *l) {
     crossing_state *c = &l->state->crossing;
     const side_link *link = &c->link;
     c->seconds += l->dt;
-    if (link->kind == LINK_PORTAL) {
+    if (c->phase < CROSS_MAKING && link->how != CROSS_LIFT && c->seconds > c->allowed) {
+        crossing_end(l, false);
+    } else if (link->kind == LINK_PORTAL) {
         const level_portal *portal = &nav_level(l->body->space)->portals.items[link->portal];
         (link->how == CROSS_LIFT ? lift_continue : follow_portal)(l, portal);
     } else if (link->kind == LINK_RUNG) {

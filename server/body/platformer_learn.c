@@ -4,6 +4,7 @@
 #include "body/platformer.h"
 
 #define NO_ANSWER_SECONDS 2.5f
+#define USUAL_COYOTE_SECONDS 0.08f
 enum { MOST_RESHAPES = 8, MOST_AIR_JUMPS_TRIED = 3 };
 
 static void add_sample(estimate *e, float sample, float memory) {
@@ -18,6 +19,7 @@ static void update_model(body *b) {
         k->known.accel = k->accel[true].value;
     if (k->accel[false].weight >= 2)
         k->known.air_accel = maxf(k->accel[false].value, 0.01f * b->spec.speed);
+    k->known.eased = k->easing > 1.5f;
     p->physics = side_physics_from(&k->known);
     p->physics.digital = b->spec.digital;
     if (k->brake[true].weight)
@@ -56,7 +58,10 @@ void platformer_await_answer(leap *l) {
     learning *k = &p->learning;
     if (k->probe || p->now.ledge == NO_ID || p->still == 0)
         return;
-    bool jump = l->input.jump && !platformer_sent(p, 0).jump;
+    const side_ledge *ledge = &l->terrain->ledges.items[p->now.ledge];
+    bool flat =
+        (ledge->previous == NO_ID && ledge->next == NO_ID) || (l->input.run == 0 && p->now.vel.x == 0);
+    bool jump = l->input.jump && !platformer_sent(p, 0).jump && flat;
     bool start = fabsf(l->input.run) > 0.5f && l->body->pos.x == p->last_pos.x;
     if (!jump && !start)
         return;
@@ -79,11 +84,8 @@ static void learn_lag(leap *l, vec2 moved) {
     response *r = &l->body->response;
     bool jump = k->probe_run == 0;
     /* A game that rounds its positions shows the answer in the velocity first. */
-    float answer = jump           ? -moved.y - 1.3f * fabsf(moved.x) * (l->terrain->step > 0)
-                   : moved.x != 0 ? moved.x
-                                  : l->body->vel.x;
-    if (jump ? answer > 0.1f * l->physics->launch * l->dt ||
-                   l->body->vel.y < -0.5f * l->physics->launch - l->physics->speed * (l->terrain->step > 0)
+    float answer = jump ? -moved.y : moved.x != 0 ? moved.x : l->body->vel.x;
+    if (jump ? answer > 0.1f * l->physics->launch * l->dt || l->body->vel.y < -0.5f * l->physics->launch
              : answer != 0) {
         if (!jump && !k->obeys && answer * k->probe_run < 0 &&
             fabsf(answer) > 1e-3f * l->physics->speed * l->dt)
@@ -97,7 +99,9 @@ static void learn_lag(leap *l, vec2 moved) {
         k->probe = 0;
     } else if (++k->probe > RESPONSE_TICKS && (jump ? k->jump_seen : k->obeys)) {
         k->probe = 0;
-    } else if ((float)k->probe * l->dt > (jump ? 1 : NO_ANSWER_SECONDS) && k->probe > RESPONSE_TICKS) {
+    } else if (k->probe > RESPONSE_TICKS && jump && ++k->unanswered < 3) {
+        k->probe = 0; /* there may have been a ceiling */
+    } else if ((float)k->probe * l->dt > (jump ? 0 : NO_ANSWER_SECONDS) && k->probe > RESPONSE_TICKS) {
         warn(l, "no_response",
              jump ? "did not rise when it pressed jump. Feed that button into the code that makes it jump, "
                     "and check the world's `up`"
@@ -132,14 +136,30 @@ bool platformer_finds_lag(leap *l) {
 }
 
 /* A change that ends at its target shows only that the rate is at least so much. */
-static void add_rate(estimate *e, float assumed, float change, bool reached, const leap *l) {
-    float rate = change / l->dt;
+static void add_rate(estimate *e, float assumed, float change, float gap, const leap *l) {
+    bool reached = change > 0.97f * gap;
+    float rate = change / l->dt * (l->physics->eased && !reached ? l->physics->speed / (2 * gap) : 1);
     if (reached && change > 0.9f * l->physics->speed)
         rate = 1000 * l->physics->speed;
     if (!reached || rate > (e->weight ? e->value : assumed))
         add_sample(e, rate, 12);
     if (!reached && e->value > 8 * rate && e->weight < 4) /* one early mistake is not averaged away */
         e->value = rate;
+}
+
+/* Two ticks of one push show whether the change of speed shrinks along with the gap that is left. */
+static void learn_easing(leap *l, float change, float gap, bool same_push) {
+    learning *k = &l->state->learning;
+    if (same_push && k->last_rate > 0 && change > 0 && change < 0.97f * gap && gap < 0.99f * k->last_gap) {
+        float ratio = change / k->last_rate, shrunk = gap / k->last_gap;
+        bool was = k->easing > 1.5f;
+        k->easing = clampf(k->easing + (fabsf(ratio - shrunk) < 0.3f * (1 - shrunk) ? 1 : -1), -6, 6);
+        for (int grounded = 0; grounded < 2 && was != (k->easing > 1.5f); grounded++)
+            k->accel[grounded].weight = k->brake[grounded].weight = 0;
+        l->state->physics.eased = k->easing > 1.5f;
+    }
+    k->last_rate = change;
+    k->last_gap = gap;
 }
 
 static void learn_running(leap *l, const side_state *before, side_input applied) {
@@ -160,7 +180,7 @@ static void learn_running(leap *l, const side_state *before, side_input applied)
         /* Lag may be a tick out, so a stick that has only just been let go counts only if it told at once. */
         if (from > 0.25f * speed && to <= from && to >= 0 && (earlier.run == 0 || to == 0))
             add_rate(&k->brake[grounded], grounded ? l->physics->brake : l->physics->air_brake, from - to,
-                     to == 0, l);
+                     from, l);
     } else if (target > 0.7f * speed && from >= 0 && from < target - 0.2f * speed) {
         bool steady = earlier.run * way > 0.7f;
         if (!grounded && from > 0.2f * speed && fabsf(to - from) < 1e-3f * speed && steady) {
@@ -172,10 +192,11 @@ static void learn_running(leap *l, const side_state *before, side_input applied)
             return;
         }
         float most = grounded ? target : minf(target, l->physics->air_speed);
+        learn_easing(l, to - from, most - from, earlier.run == applied.run);
         if (from < most &&
             (to > from || (to == from && steady && !grounded && k->accel[false].value < speed)))
             add_rate(&k->accel[grounded], grounded ? l->physics->accel : l->physics->air_accel, to - from,
-                     to > 0.97f * most, l);
+                     most - from, l);
     } else {
         k->coasting = 0;
         return;
@@ -328,7 +349,8 @@ void platformer_reshape(leap *l) {
     if (k->reshapes == MOST_RESHAPES ||
         !(differs(side_jump_height(was), side_jump_height(is), 0.012f) ||
           differs(was->gravity, is->gravity, 0.07f) || differs(was->fall_gravity, is->fall_gravity, 0.12f) ||
-          fabsf(was->cut - is->cut) > 0.2f || was->air_jumps != is->air_jumps ||
+          fabsf(was->cut - is->cut) > 0.2f || was->air_jumps != is->air_jumps || was->eased != is->eased ||
+          was->coyote_time != is->coyote_time ||
           (is->air_jumps && differs(was->air_launch, is->air_launch, 0.02f)) ||
           differs(minf(was->max_fall_speed, fast), minf(is->max_fall_speed, fast), 0.3f) ||
           differs(was->air_speed, is->air_speed, 0.1f) ||
@@ -349,6 +371,26 @@ void platformer_reshape(leap *l) {
     shape->air_accel = is->air_accel > 2 * nimble ? 1000 * is->speed : rounded(is->air_accel, 3);
     l->body->reshaped = true;
     k->reshapes++;
+}
+
+bool platformer_suppose_coyote(leap *l) {
+    learning *k = &l->state->learning;
+    if (k->coyote_tried || k->known.coyote_time > 0 || l->physics->launch == 0)
+        return false;
+    k->coyote_tried = true;
+    k->known.coyote_time = USUAL_COYOTE_SECONDS;
+    update_model(l->body);
+    platformer_reshape(l);
+    return l->body->reshaped;
+}
+
+void platformer_judge_coyote(leap *l) {
+    platformer *p = l->state;
+    bool due = p->crossing.seconds > l->lag + 0.15f && p->crossing.seconds <= l->lag + 0.15f + l->dt;
+    if (due && p->now.feet.y > p->crossing.link.from.feet.y) {
+        p->learning.known.coyote_time = 0;
+        p->learning.changed = true;
+    }
 }
 
 /* How far the feet could rise from here before meeting anything, even a platform that they would pass. */

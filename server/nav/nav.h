@@ -14,6 +14,7 @@ typedef struct {
     float max_fall_speed, climb_speed;
     float fall_gravity, air_speed; /* if they differ from `gravity` and `run_speed` */
     float coyote_time;             /* seconds after running off a ledge in which a jump still works */
+    float eased;     /* 1 if speed closes on its target by a share each tick, not a fixed amount */
     float estimated; /* 1 if the game did not say all this, so a level's jumps are not refused */
 } nav_physics;
 

@@ -6,8 +6,8 @@ static void sweep_timings(side_sweeper *w, side_start start, float edge) {
     side_sweep(w, start, edge);
     /* An air jump goes highest from the top of the first, and farthest from about the take-off's level. */
     const float depths[] = {-INFINITY, -0.1f * height, 0.7f * height};
-    for (int jumps = 1; jumps <= p->air_jumps;
-         jumps = jumps == 1 && p->air_jumps > 2 ? p->air_jumps : jumps + 1)
+    for (int jumps = 1; jumps <= w->air_jumps;
+         jumps = jumps == 1 && w->air_jumps > 2 ? w->air_jumps : jumps + 1)
         for (size_t i = start.timing.rise > 0 ? 0 : 2; i < COUNT_OF(depths); i++) {
             start.timing.air_jumps = jumps;
             start.timing.air_jump_depth = start.timing.rise > 0 ? depths[i] : w->terrain->height + depths[i];
@@ -70,8 +70,9 @@ static side_risk judge(const proof *f, const side_flight *flight, const side_sta
     *end = *start;
     if (!side_fly(f->t, f->p, flight, end, f->aim, f->to, f->dt))
         return RISK_IMPOSSIBLE;
-    if (least >= f->best->risk ||
-        !side_flies_in_doubt(f->t, f->p, flight, start, f->aim, f->to, f->dt, DOUBT_WIDE))
+    if (least == RISK_HIGH)
+        return least;
+    if (!side_flies_in_doubt(f->t, f->p, flight, start, f->aim, f->to, f->dt, DOUBT_WIDE))
         return f->best->risk > RISK_SOME &&
                        side_flies_in_doubt(f->t, f->p, flight, start, f->aim, f->to, f->dt, DOUBT_NARROW)
                    ? RISK_SOME
@@ -85,9 +86,13 @@ static void attempt(proof *f, const side_flight *flight, float x) {
     side_state start = side_standing(f->t, f->p, place), end;
     /* Games differ on how well a body jumps from a ladder. */
     side_risk least = (from->ladder ? flight->rise == 0 : range_holds(f->footing, x)) ? RISK_NONE : RISK_SOME;
+    least = flight->late || (from->ladder && flight->speed != 0) ? RISK_HIGH : least;
     if (least >= f->best->risk || start.room == NO_ID)
         return;
     start.vel.x = flight->speed;
+    if (from->ladder && flight->speed != 0)
+        start.feet.x =
+            range_clamp(f->t->rooms.items[start.room].x, x + copysignf(0.8f * from->grip, flight->speed));
     start.climbing &= flight->rise > 0;
     side_risk risk = judge(f, flight, &start, &end, least);
     if (risk >= f->best->risk)
@@ -115,7 +120,7 @@ static void attempt_speeds(proof *f, const side_course *course, float x) {
     const side_physics *p = f->p;
     float away = course->first_x - x, direction = away < 0 ? -1 : 1;
     float run_up = maxf(away < 0 ? f->footing.high - x : x - f->footing.low, 0);
-    float most = f->t->tracks.items[f->from].ladder ? 0 : minf(p->speed, sqrtf(1.8f * p->accel * run_up));
+    float most = f->t->tracks.items[f->from].ladder ? 0 : side_speed_after(p, run_up);
     float natural = minf(most, 1.25f * fabsf(away) / maxf(course->first_seconds, f->dt));
     natural = natural > 0.7f * most ? most : natural < 0.3f * p->speed || p->digital ? 0 : natural;
     const float speeds[] = {natural, most, 0, most / 2};
@@ -157,6 +162,27 @@ static void attempt_take_offs(proof *f, const side_course *course) {
     }
 }
 
+/* From the side of a ladder, already moving. */
+static void attempt_leaning(proof *f, const side_course *course) {
+    const side_track *ladder = &f->t->tracks.items[f->from];
+    side_flight flight = course->flight;
+    flight.speed = copysignf(f->p->climb_speed, course->first_x - ladder->x);
+    attempt(f, &flight, ladder->x);
+}
+
+/* From beyond the edge, in coyote time. */
+static void attempt_late(proof *f, const side_course *course) {
+    const side_track *from = &f->t->tracks.items[f->from];
+    bool right = course->first_x > from->along.high;
+    if (f->p->coyote_time == 0 || range_holds(from->along, course->first_x) || from->ends[right] != END_OPEN)
+        return;
+    float x = right ? f->footing.high : f->footing.low;
+    side_flight flight = course->flight;
+    flight.late = true;
+    flight.speed = (right ? 1 : -1) * side_speed_after(f->p, range_width(f->footing));
+    attempt(f, &flight, x);
+}
+
 bool side_prove_flight(const side_sweeper *w, uint32_t track, const side_landing *landing, float aim,
                        side_link *out) {
     enum { STEPS_IN_A_RISE = 16 };
@@ -179,6 +205,8 @@ bool side_prove_flight(const side_sweeper *w, uint32_t track, const side_landing
             attempt_take_offs(&f, &course);
         else
             attempt_speeds(&f, &course, range_clamp(side_safe_range(t, track), range_middle(start->x)));
+        if (start->timing.rise > 0)
+            (from->ladder ? attempt_leaning : attempt_late)(&f, &course);
     }
     if (!f.improved)
         return false;

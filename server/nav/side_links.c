@@ -1,6 +1,7 @@
 /* Finds the links of a side-view space: the level's portals, the steps onto and off ladders, and from each
- * track the jumps and drops. Flights are tried cheapest first, and one is not flown at all if a link that
- * is already known does about as well. */
+ * track the jumps and drops. Flying is what takes the time, so there are two rounds over the level. The
+ * first finds only short, safe flights. The second tries the rest, cheapest first, and does not fly one at
+ * all if a chain of known links does about as well. */
 #include "nav/heap.h"
 #include "nav/side_flights.h"
 
@@ -11,8 +12,21 @@ typedef struct {
     uint32_t from, link; /* the newest link to this track, if `from` - 1 is the track being worked on */
 } way_in;
 
+/* The cheapest known chain of links to a track. */
+typedef struct {
+    uint32_t from; /* the track being worked on, plus one; otherwise this is stale */
+    uint32_t first, last;
+    float cost;
+    bool settled;
+} chain;
+
+enum { ROUNDS = 2 };
+
 typedef struct {
     side_space *space;
+    int round;
+    side_slice (*found)[ROUNDS]; /* the links from each track */
+    chain *chains;
     side_sweeper sweeper;
     way_in *ways_in;
     ARRAY(uint32_t) earlier; /* for each link, the one before it between the same tracks */
@@ -20,13 +34,18 @@ typedef struct {
     bool failed;
 } linker;
 
-static void add_link(linker *k, const side_link *link) {
+static void remember_link(linker *k, uint32_t number) {
+    const side_link *link = &k->space->links.items[number];
     way_in *way = &k->ways_in[link->to.track];
+    k->earlier.items[number] = way->from == link->from.track + 1 && way->link < number ? way->link : NO_ID;
+    *way = (way_in){link->from.track + 1, number};
+}
+
+static void add_link(linker *k, const side_link *link) {
     k->failed |= k->space->links.count >= NO_LINK - k->space->portal_count - 1 ||
-                 !array_push(&k->earlier, way->from == link->from.track + 1 ? way->link : NO_ID) ||
-                 !array_push(&k->space->links, *link);
+                 !array_push(&k->earlier, NO_ID) || !array_push(&k->space->links, *link);
     if (link->portal == NO_ID && !k->failed)
-        *way = (way_in){link->from.track + 1, k->space->links.count - 1};
+        remember_link(k, k->space->links.count - 1);
 }
 
 static float along_cost(const side_space *space, side_place a, vec2 b) {
@@ -35,11 +54,15 @@ static float along_cost(const side_space *space, side_place a, vec2 b) {
                                                        : fabsf(a.feet.x - b.x);
 }
 
-/* The least cost of getting from one point to another by a single known link. */
+/* The least cost of getting from one point to another by known links. */
 static float known_cost(const linker *k, side_place from, side_place to) {
     enum { MOST_COMPARED = 64 };
     const way_in *way = &k->ways_in[to.track];
     float least = INFINITY;
+    const chain *known = &k->chains[to.track];
+    if (known->from == from.track + 1)
+        least = along_cost(k->space, k->space->links.items[known->first].from, from.feet) + known->cost +
+                along_cost(k->space, k->space->links.items[known->last].to, to.feet);
     uint32_t i = way->from == from.track + 1 ? way->link : NO_ID;
     for (int n = 0; i != NO_ID && n < MOST_COMPARED; i = k->earlier.items[i], n++) {
         const side_link *link = &k->space->links.items[i];
@@ -47,6 +70,48 @@ static float known_cost(const linker *k, side_place from, side_place to) {
                                 along_cost(k->space, link->to, to.feet));
     }
     return least;
+}
+
+static void extend_chains(linker *k, uint32_t source, uint32_t track) {
+    const chain so_far = k->chains[track];
+    for (int round = 0; round < ROUNDS; round++)
+        for (uint32_t n = 0; n < k->found[track][round].count; n++) {
+            uint32_t number = k->found[track][round].first + n;
+            const side_link *link = &k->space->links.items[number];
+            chain longer = {source + 1, number, number, link->cost}, *known = &k->chains[link->to.track];
+            if (track == source) {
+                remember_link(k, number);
+            } else {
+                longer.first = so_far.first;
+                longer.cost += so_far.cost +
+                               along_cost(k->space, k->space->links.items[so_far.last].to, link->from.feet);
+            }
+            if (link->to.track == source || (known->from == source + 1 && known->cost <= longer.cost))
+                continue;
+            *known = longer;
+            k->failed |= !heap_push(&k->order, longer.cost, link->to.track);
+        }
+}
+
+/* Dijkstra's algorithm over the tracks near `source`. */
+static void find_chains(linker *k, uint32_t source) {
+    enum { MOST_TRACKS = 48 };
+    extend_chains(k, source, source);
+    for (uint32_t left = MOST_TRACKS + k->order.count; left && k->order.count;) {
+        uint32_t track = heap_pop(&k->order);
+        if (k->chains[track].settled)
+            continue;
+        k->chains[track].settled = true;
+        extend_chains(k, source, track);
+        left--;
+    }
+    k->order.count = 0;
+}
+
+static bool is_short(const side_physics *p, const side_stage *stage, vec2 from, vec2 to) {
+    float rise_time = p->launch / p->gravity;
+    return stage->seconds < 2.4f * rise_time &&
+           fabsf(to.x - from.x) < 0.7f * p->speed * maxf(stage->seconds, rise_time);
 }
 
 static void try_flight(linker *k, uint32_t track, const side_landing *landing, float aim) {
@@ -57,9 +122,12 @@ static void try_flight(linker *k, uint32_t track, const side_landing *landing, f
                to = {landing->track, v2(aim, landing->y)};
     if (start->timing.rise == 0)
         from.feet.x = range_clamp(k->space->terrain.tracks.items[track].along, range_middle(start->x));
-    float saving = known_cost(k, from, to) - side_flight_cost(w, landing) - WORTH_HAVING * p->speed;
+    if (!k->round && !is_short(p, &w->stages.items[landing->stage], from.feet, to.feet))
+        return;
+    float saving = known_cost(k, from, to) - (k->round ? 1.5f : 1) * side_flight_cost(w, landing) -
+                   WORTH_HAVING * p->speed;
     side_link link = {.risk = RISK_NONE, .portal = NO_ID};
-    while (link.risk < RISK_IMPOSSIBLE && side_risk_cost(p, link.risk) < saving)
+    while (link.risk < (k->round ? RISK_IMPOSSIBLE : RISK_SOME) && side_risk_cost(p, link.risk) < saving)
         link.risk++;
     if (link.risk > RISK_NONE && side_prove_flight(w, track, landing, aim, &link) &&
         link.cost + WORTH_HAVING / 2 * p->speed < known_cost(k, link.from, link.to))
@@ -109,7 +177,7 @@ static void add_rung(linker *k, side_place from, side_place to) {
 static void link_rung(linker *k, const side_ledge *ledge, uint32_t track, bool onto) {
     const side_terrain *t = &k->space->terrain;
     const side_track *ladder = &t->tracks.items[track];
-    if (ledge->track == NO_ID ||
+    if (k->round || ledge->track == NO_ID ||
         !range_holds(range_grown(ladder->along, t->blur + 0.02f * t->height), ledge->y) ||
         fabsf(range_clamp(ledge->x, ladder->x) - ladder->x) > 1.25f * ladder->grip)
         return;
@@ -274,10 +342,21 @@ static bool link_portals(linker *k, const level *l, bool estimated, fault *err) 
 bool side_find_links(side_space *space, const level *l, bool estimated, fault *err) {
     const side_terrain *t = &space->terrain;
     linker k = {.space = space, .ways_in = calloc((size_t)t->tracks.count + 1, sizeof *k.ways_in)};
-    k.failed = !side_sweeper_init(&k.sweeper, t, &space->physics) || !k.ways_in;
+    k.found = calloc((size_t)t->tracks.count + 1, sizeof *k.found);
+    k.chains = calloc((size_t)t->tracks.count + 1, sizeof *k.chains);
+    k.failed = !side_sweeper_init(&k.sweeper, t, &space->physics) || !k.ways_in || !k.found || !k.chains;
     bool possible = k.failed || link_portals(&k, l, estimated, err);
-    for (uint32_t i = 0; i < t->tracks.count && possible && !k.failed; i++)
-        (t->tracks.items[i].ladder ? link_ladder : link_platform)(&k, i);
+    for (; k.round < ROUNDS && possible; k.round++)
+        for (uint32_t i = 0; i < t->tracks.count && !k.failed; i++) {
+            uint32_t first = space->links.count;
+            k.sweeper.air_jumps = k.round ? space->physics.air_jumps : 0;
+            if (k.round)
+                find_chains(&k, i);
+            (t->tracks.items[i].ladder ? link_ladder : link_platform)(&k, i);
+            k.found[i][k.round] = (side_slice){first, space->links.count - first};
+        }
+    free(k.found);
+    free(k.chains);
     side_sweeper_deinit(&k.sweeper);
     free(k.ways_in);
     array_free(&k.earlier);

@@ -19,6 +19,7 @@ side_physics side_physics_from(const nav_physics *told) {
                       .cut = 1,
                       .speed = or_else(told->run_speed, 1),
                       .coyote_time = told->coyote_time,
+                      .eased = told->eased != 0,
                       .air_jumps = (int)told->air_jumps};
     if (told->min_jump_height > 0 && told->min_jump_height < 0.9f * told->jump_height)
         p.cut = sqrtf(told->min_jump_height / told->jump_height);
@@ -27,6 +28,18 @@ side_physics side_physics_from(const nav_physics *told) {
     p.brake = p.accel = minf(or_else(told->accel, INFINITY), p.speed / INSTANT);
     p.air_brake = p.air_accel = minf(or_else(told->air_accel, p.accel), p.speed / INSTANT);
     return p;
+}
+
+static float run_up_rate(const side_physics *p) {
+    return p->accel * (p->eased ? 0.5f : 0.9f);
+}
+
+float side_run_up(const side_physics *p, float speed) {
+    return speed * speed / (2 * run_up_rate(p));
+}
+
+float side_speed_after(const side_physics *p, float distance) {
+    return minf(p->speed * (p->eased ? 0.93f : 1), sqrtf(2 * run_up_rate(p) * maxf(distance, 0)));
 }
 
 float side_fall_time(const side_physics *p, float depth) {
@@ -61,6 +74,8 @@ float side_run_speed(const side_physics *p, bool grounded, float speed, float st
         target = clampf(target, -most, most);
         rate = stick == 0 ? p->air_brake : p->air_accel;
     }
+    if (p->eased)
+        rate *= 2 * fabsf(target - speed) / p->speed;
     return clampf(target, speed - rate * dt, speed + rate * dt);
 }
 
@@ -138,11 +153,12 @@ static void work_button(const side_physics *p, side_state *s, bool down) {
 }
 
 void side_step(const side_terrain *t, const side_physics *p, side_state *s, side_input input, float dt) {
-    s->vel.x = side_run_speed(p, s->ledge != NO_ID || s->climbing, s->vel.x, input.run, dt);
     work_button(p, s, input.jump);
+    s->vel.x = side_run_speed(p, s->ledge != NO_ID || s->climbing, s->vel.x, input.run, dt);
     s->feet.x += s->vel.x * dt;
     if (s->ledge != NO_ID) {
         follow_ledges(t, p, s);
+        s->coyote -= s->ledge == NO_ID ? dt : 0;
         return;
     }
     keep_in_room(t, s);
@@ -161,7 +177,9 @@ float side_stick(const side_physics *p, const side_state *s, float wanted, float
     bool grounded = s->ledge != NO_ID || s->climbing;
     float speed = s->vel.x, toward = wanted < speed ? -1 : 1;
     float reach = (grounded ? p->accel : p->air_accel) * dt;
-    float stick = p->digital || fabsf(wanted - speed) > 2 * reach ? toward : clampf(wanted / p->speed, -1, 1);
+    float stick = p->digital || fabsf(wanted - speed) > (p->eased ? 1.5f : 2) * reach
+                      ? toward
+                      : clampf(wanted / p->speed, -1, 1);
     if (fabsf(stick) < DEAD_ZONE)
         stick = copysignf(DEAD_ZONE, stick);
     if (p->digital && wanted * speed > 0 && fabsf(wanted) >= 0.98f * minf(fabsf(speed), p->speed))
@@ -220,6 +238,8 @@ side_input side_pilot_steer(side_pilot *pilot, const side_flight *flight, const 
                             const side_state *s, float dt) {
     side_input input = {0};
     side_state moving = *s;
+    if (!pilot->launched && flight->late && (s->ledge != NO_ID || s->coyote - dt > 0.2f * p->coyote_time))
+        return (side_input){copysignf(1, flight->speed)};
     if (!pilot->launched) {
         input.jump = pilot->launched = !s->held;
         moving.vel.y = -p->launch;
@@ -262,10 +282,15 @@ float side_fly(const side_terrain *t, const side_physics *p, const side_flight *
     enum { MOST_STEPS = 2000, MOST_STEPS_ON_FOOT = 60 };
     const side_track *far = &t->tracks.items[track];
     side_pilot pilot = side_pilot_begin(flight, s, aim);
+    float lowest = far->ladder              ? far->along.high
+                   : far->ledges.count == 1 ? side_track_place(t, track, aim).feet.y
+                                            : side_track_place(t, track, aim).feet.y + 4 * t->height;
     for (int steps = 1; steps < (pilot.airborne ? MOST_STEPS : MOST_STEPS_ON_FOOT) && !s->hurt; steps++) {
         side_step(t, p, s, side_pilot_steer(&pilot, flight, p, s, dt), dt);
         if (far->ladder && pilot.airborne && side_can_grip(t, far, s->feet))
             return s->hurt ? 0 : steps * dt;
+        if (s->feet.y > lowest && s->vel.y > 0 && !jumps_again(&pilot, flight))
+            return 0;
         if (pilot.airborne && s->ledge != NO_ID)
             return t->ledges.items[s->ledge].track == track && !s->hurt ? steps * dt : 0;
     }
@@ -275,6 +300,11 @@ float side_fly(const side_terrain *t, const side_physics *p, const side_flight *
 static bool flies_changed(const side_terrain *t, const side_physics *p, const side_flight *flight,
                           side_state s, float aim, uint32_t track, float dt, float by) {
     side_physics changed = *p;
+    side_flight varied = *flight;
+    varied.rise *= 1 + 2 * by; /* games differ most in how they cut a jump short */
+    changed.speed *= 1 + minf(by, 0) / 2;
+    changed.air_speed *= 1 + minf(by, 0) / 2;
+    s.vel.x *= 1 + minf(by, 0) / 2;
     changed.launch *= 1 + by / 2;
     changed.air_launch *= 1 + by / 2;
     changed.fall_gravity *= 1 - 2 * by;
@@ -286,7 +316,7 @@ static bool flies_changed(const side_terrain *t, const side_physics *p, const si
         if (s.ledge == NO_ID && p->coyote_time == 0)
             return false;
     }
-    if (!side_fly(t, &changed, flight, &s, aim, track, dt))
+    if (!side_fly(t, &changed, &varied, &s, aim, track, dt))
         return false;
     const side_track *far = &t->tracks.items[track];
     float inset = 8 * fabsf(by) * t->radius;

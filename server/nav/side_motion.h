@@ -15,6 +15,7 @@ typedef struct {
     float coyote_time;
     int air_jumps;
     bool digital;
+    bool eased; /* a rate is in proportion to the change wanted, and as given for half of full speed */
 } side_physics;
 
 side_physics side_physics_from(const nav_physics *told);
@@ -22,6 +23,9 @@ side_physics side_physics_from(const nav_physics *told);
 static inline float side_jump_height(const side_physics *p) {
     return p->launch * p->launch / (2 * p->gravity);
 }
+/* The distance in which the body gets up to a speed, and the speed that it gets up to in a distance. */
+float side_run_up(const side_physics *p, float speed);
+float side_speed_after(const side_physics *p, float distance);
 /* The time to fall `depth` from rest. */
 float side_fall_time(const side_physics *p, float depth);
 
@@ -68,6 +72,7 @@ enum { SIDE_MOST_LEGS = 5 };
 typedef struct {
     float speed;        /* along x at take-off */
     float rise;         /* how high to jump: 0 for not at all, INFINITY for as high as it goes */
+    bool late;          /* it runs off the edge, and jumps in coyote time */
     side_range landing; /* where it may aim, on the far track */
     uint32_t leg_count;
     side_leg legs[SIDE_MOST_LEGS];

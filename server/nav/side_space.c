@@ -119,7 +119,7 @@ bool side_hop(const side_space *space, const nav_overlay *overlay, uint32_t trac
                        side_track_place(t, track, aim),
                        p->speed,
                        clear_y,
-                       {.speed = direction * minf(p->speed, sqrtf(1.8f * p->accel * run_up)),
+                       {.speed = direction * side_speed_after(p, run_up),
                         .rise = INFINITY,
                         .landing = {aim, aim},
                         .leg_count = 1,

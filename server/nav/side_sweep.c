@@ -8,7 +8,7 @@ enum {
 };
 
 bool side_sweeper_init(side_sweeper *w, const side_terrain *t, const side_physics *p) {
-    *w = (side_sweeper){.terrain = t, .physics = p};
+    *w = (side_sweeper){.terrain = t, .physics = p, .air_jumps = p->air_jumps};
     w->visits = calloc((size_t)t->rooms.count + 1, sizeof *w->visits);
     w->landed = calloc((size_t)t->tracks.count + 1, sizeof *w->landed);
     return w->visits && w->landed;
@@ -169,7 +169,8 @@ static void fall(side_sweeper *w, uint32_t number) {
             through.idle = (side_range){range_clamp(hole, down.idle.low), range_clamp(hole, down.idle.high)};
             follow(w, through, k, t->rooms.items[k].x);
         }
-        if (ledge && !down.air_jumps)
+        if (ledge && !down.air_jumps &&
+            (ledge->y > start->y || start->timing.rise > 0 || start->timing.air_jumps))
             land(w, number, ledge->track, range_meet(ledge->x, down.reach), ledge->y);
     }
 }
@@ -188,6 +189,8 @@ void side_sweep(side_sweeper *w, side_start start, float edge) {
     if (!first.rising) {
         first.idle.low = first.idle.high = range_clamp(start.x, edge);
         first.reach = range_grown(first.idle, 0.3f * w->terrain->radius);
+    } else {
+        first.reach = range_grown(first.reach, 0.7f * w->physics->coyote_time * w->physics->speed);
     }
     w->failed |= !array_push(&w->starts, start);
     uint32_t begin = w->stages.count;

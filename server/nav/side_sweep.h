@@ -48,6 +48,7 @@ typedef struct {
 typedef struct {
     const side_terrain *terrain;
     const side_physics *physics;
+    int air_jumps; /* the most to use */
     ARRAY(side_start) starts;
     ARRAY(side_stage) stages;
     ARRAY(side_landing) landings;
