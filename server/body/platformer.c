@@ -185,15 +185,16 @@ static void finish_route(leap *l, uint32_t track, vec2 end) {
     platformer *p = l->state;
     const intent *want = l->want;
     const side_terrain *t = l->terrain;
-    float near = want->arrive_radius > 0 ? want->arrive_radius : t->radius;
+    float near = want->arrive_radius > t->radius ? want->arrive_radius - t->radius / 2 : t->radius / 2;
     bool ladder = t->tracks.items[track].ladder;
     if (ladder) {
         p->ladder = track;
         (void)crossing_climb(l, end.y);
     } else {
         side_range safe = side_safe_range(t, track);
-        float firm = range_clamp(range_grown(safe, 0.4f * t->radius), end.x);
-        near = maxf(near, fabsf(firm - end.x) + 0.2f * t->radius);
+        float firm =
+            range_clamp(range_meet(range_grown(safe, 0.7f * t->radius), t->tracks.items[track].along), end.x);
+        near = maxf(near, fabsf(firm - end.x) + 0.15f * t->radius);
         platformer_run_to(l, firm,
                           want->pass_through &&
                                   range_holds(range_grown(safe, -0.3f * l->physics->speed), firm)
@@ -209,10 +210,10 @@ static void finish_route(leap *l, uint32_t track, vec2 end) {
         platformer_track(l, &p->now) != track)
         return;
     /* A goal that hangs over the floor, such as a coin, is worth a jump. */
-    float over = b->pos.y - want->goal.y - maxf(near, t->height / 2);
+    float over = b->pos.y - want->goal.y - maxf(maxf(want->arrive_radius, t->radius), t->height / 2);
     if (!ladder && over > 0.1f * t->height && over < side_jump_height(l->physics) + t->height / 2 &&
-        fabsf(want->goal.x - end.x) < near && p->leapt_on_trip != want->trip + 1 && l->ahead.ledge != NO_ID &&
-        nav_sight(b->space, NULL, b->pos, want->goal)) {
+        fabsf(want->goal.x - end.x) < near + t->radius && p->leapt_on_trip != want->trip + 1 &&
+        l->ahead.ledge != NO_ID && nav_sight(b->space, NULL, b->pos, want->goal)) {
         p->leapt_on_trip = want->trip + 1;
         if (crossing_bounce(l, end.x)) {
             p->crossing.pilot.apex = p->now.feet.y - over - t->height / 2;
@@ -238,6 +239,11 @@ static uint32_t final_track(leap *l) {
     return p->end_track;
 }
 
+static uint32_t track_below(const leap *l, const side_state *s) {
+    uint32_t ledge = side_ledge_under(l->terrain, s->room, s->feet.x);
+    return ledge == NO_ID ? NO_ID : l->terrain->ledges.items[ledge].track;
+}
+
 /* Whether the body is on the track that its route goes along here, or will come down on it. If it has landed
  * elsewhere, it plans again. */
 static bool is_on_course(leap *l, uint32_t track) {
@@ -249,6 +255,7 @@ static bool is_on_course(leap *l, uint32_t track) {
             range_holds(range_grown(on->along, t->height + l->lag * l->physics->launch), p->now.feet.y))
             return true;
     } else if (platformer_track(l, &p->now) == track ||
+               (p->ladder != NO_ID && track_below(l, &p->now) == track) ||
                (p->now.ledge == NO_ID && p->ladder == NO_ID && platformer_track(l, &l->ahead) == track)) {
         return true;
     }
@@ -263,7 +270,8 @@ static bool is_on_course(leap *l, uint32_t track) {
         crossing_blame(l, p->last_link, CROSS_LADDER, p->crossing.link.from.feet, p->crossing.link.to.feet);
     p->last_link = NO_LINK;
     /* From a crate, a lift or a ladder, the way to the route's start is sideways. */
-    if (p->now.ledge == NO_ID && !on->ladder && l->body->travel.next <= 2 && p->ladder == NO_ID) {
+    if (p->now.ledge == NO_ID && !on->ladder && l->body->travel.next <= 2 && p->stalled < HOPELESS_SECONDS) {
+        p->ladder = NO_ID;
         platformer_run_to(l, range_clamp(side_safe_range(t, track), l->ahead.feet.x), 0);
         mind_headway(l, range_clamp(side_safe_range(t, track), l->ahead.feet.x));
         return false;
@@ -284,6 +292,23 @@ static float onward_from(const leap *l, uint32_t at, const side_link *link) {
     if (after && after->how == CROSS_LIFT)
         return link->to.feet.x;
     return next.x - copysignf(side_run_up(l->physics, speed), speed);
+}
+
+/* Whether it is on a ladder that its route does not use, as after a new order. */
+static bool hangs_over_floor(const leap *l, uint32_t track) {
+    const side_terrain *t = l->terrain;
+    const side_state *s = &l->state->now;
+    float stride = (l->lag + l->dt) * l->physics->climb_speed;
+    if (s->ledge != NO_ID || s->cuttable ||
+        side_track_place(t, track, s->feet.x).feet.y - s->feet.y < 0.2f * t->height + stride)
+        return false;
+    side_slice ladders = t->rooms.items[s->room].ladders;
+    for (uint32_t i = 0; i < ladders.count && (s->climbing || platformer_sent(l->state, 0).climb > 0); i++) {
+        const side_track *ladder = &t->tracks.items[t->room_ladders.items[ladders.first + i]];
+        if (fabsf(s->feet.x - ladder->x) < 1.25f * ladder->grip + t->radius)
+            return true;
+    }
+    return false;
 }
 
 static void follow_route(leap *l) {
@@ -309,6 +334,8 @@ static void follow_route(leap *l) {
         finish_route(l, track, target);
     else
         crossing_continue(l);
+    if (p->ladder == NO_ID && c->phase < CROSS_MAKING && hangs_over_floor(l, track))
+        l->input.climb = 1;
     if (t->status == TRAVEL_MOVING && c->phase < CROSS_MAKING &&
         !(c->phase == CROSS_RUN_UP && c->link.how == CROSS_LIFT))
         mind_headway(l, l->input.run != 0 && fabsf(target.x - p->now.feet.x) < l->terrain->radius

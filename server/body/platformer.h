@@ -32,7 +32,7 @@ typedef struct {
     float last_rate, last_gap;   /* of a change of speed on the last tick, and how far that had still to go */
     float easing;                /* above 0 if rates seem to shrink with the gap */
     int unanswered;              /* jumps, before the first that was seen */
-    bool coyote_tried;
+    bool coyote_tried, soft_cut;
     float coasting; /* seconds for which a full stick has not sped it up in the air */
     arc arc;
     bool height_seen, jump_seen, obeys;
@@ -77,6 +77,8 @@ typedef struct {
     float still;      /* seconds at one height */
     float off_ground; /* seconds */
     bool sole_seen, rising;
+    int pulse; /* ticks left of a sideways step on a ladder, and below 0 of the wait to see it */
+    float pulse_run;
     uint32_t ladder; /* the one that it holds or reaches for, or NO_ID */
 
     crossing_state crossing;

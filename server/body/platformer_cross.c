@@ -83,6 +83,35 @@ void crossing_end(leap *l, bool made) {
     }
 }
 
+/* How a body moves sideways on a ladder is anyone's guess, and many games let go when it does. So it goes
+ * only when it has to, in short steps, and sees the end of each before the next. */
+static void centre_on_ladder(leap *l, const side_track *ladder, bool snagged) {
+    platformer *p = l->state;
+    const side_physics *physics = l->physics;
+    if (!p->now.climbing) {
+        p->pulse = 0;
+        l->input.run = fabsf(l->ahead.vel.x) > 0.1f * physics->speed ||
+                               fabsf(l->ahead.feet.x - ladder->x) > 0.5f * ladder->grip
+                           ? side_stick_to(physics, &l->ahead, ladder->x, l->dt)
+                           : 0;
+        if (!snagged || l->input.run != 0)
+            return;
+    }
+    float away = ladder->x - l->body->pos.x, stride = physics->speed * l->dt;
+    float enough =
+        snagged ? 0.003f * l->terrain->radius : maxf(0.25f * ladder->grip, physics->digital * 0.5f * stride);
+    if (p->pulse == 0 && fabsf(away) > enough) {
+        p->pulse = (int)clampf(fabsf(away) / stride, 1, 8);
+        p->pulse_run = copysignf(physics->digital ? 1 : clampf(fabsf(away) / stride, 0.3f, 1), away);
+    }
+    if (p->pulse > 0) {
+        l->input.run = p->pulse_run;
+        p->pulse = p->pulse > 1 ? p->pulse - 1 : -l->body->response.lag_ticks;
+    } else if (p->pulse < 0) {
+        p->pulse++;
+    }
+}
+
 bool crossing_climb(leap *l, float y) {
     const side_track *ladder = &l->terrain->tracks.items[l->state->ladder];
     const side_physics *physics = l->physics;
@@ -92,16 +121,7 @@ bool crossing_climb(leap *l, float y) {
                  (s->ledge != NO_ID && fabsf(away) <= l->terrain->blur);
     if (!there)
         l->input.climb = copysignf(physics->digital ? 1 : clampf(fabsf(away) / stride, 0.6f, 1), away);
-    /* Many games let go of a ladder when the stick goes sideways, so it does only when it has to. */
-    side_range room = l->terrain->rooms.items[s->room].x;
-    bool snagged = l->state->stalled > l->lag + 0.1f || !range_holds(room, ladder->x);
-    float off = fabsf(s->feet.x + s->vel.x * l->dt - ladder->x);
-    if (off > (snagged ? 0 : 0.2f * ladder->grip) || s->vel.x != 0)
-        l->input.run = side_stick_to(physics, s, ladder->x, l->dt);
-    if (s->climbing && l->input.run * (ladder->x - s->feet.x) < 0)
-        l->input.run = 0; /* few games have inertia on a ladder */
-    if (snagged && l->input.run == 0 && off > 0.01f * l->terrain->radius && !there)
-        l->input.run = copysignf(physics->digital ? 1 : 0.3f, ladder->x - s->feet.x);
+    centre_on_ladder(l, ladder, !there && l->state->stalled > l->lag + 0.1f);
     if (!s->climbing && s->ledge == NO_ID && l->input.climb == 0)
         l->input.climb = -1; /* it has yet to take hold */
     return there;
@@ -113,8 +133,6 @@ static void launch(leap *l, float aim) {
     c->seconds = 0;
     c->pilot = side_pilot_begin(&c->link.flight, &l->ahead, aim);
     l->input = side_pilot_steer(&c->pilot, &c->link.flight, l->physics, &l->ahead, l->dt);
-    if (c->link.flight.rise > 0)
-        l->state->ladder = NO_ID;
 }
 
 bool crossing_bounce(leap *l, float x) {
@@ -209,10 +227,10 @@ static void take_off_running(leap *l) {
     }
     float stride = maxf(pace, 0) * l->dt;
     side_range along = l->terrain->tracks.items[link->from.track].along;
-    bool brink =
-        !range_holds(along, s->feet.x + way * 1.05f * side_run_speed(physics, true, pace, 1, l->dt) * l->dt);
+    float to_edge = ((way > 0 ? along.high : along.low) - s->feet.x) * way;
+    bool brink = to_edge < 1.05f * side_run_speed(physics, true, pace, 1, l->dt) * l->dt;
     if (link->flight.late ? pace > 0 && (brink || left <= stride) : left <= 0.5f * stride || brink) {
-        float to_edge = (way > 0 ? along.high : along.low) * way - s->feet.x * way;
+
         bool can_stop = pace * pace / (2 * maxf(physics->accel, physics->brake)) + stride < to_edge;
         if (would_work(l) || (brink && (!can_stop || c->balks >= MOST_BALKS)) ||
             (left < -stride && (!can_stop || c->balks >= MOST_BALKS))) {
@@ -244,7 +262,8 @@ static void approach_flight(leap *l) {
     const side_state *s = &l->ahead;
     if (l->terrain->tracks.items[link->from.track].ladder) {
         p->ladder = link->from.track;
-        if (c->phase == CROSS_APPROACH && crossing_climb(l, link->from.feet.y) && l->input.run == 0)
+        if (c->phase == CROSS_APPROACH && crossing_climb(l, link->from.feet.y) && l->input.run == 0 &&
+            p->pulse == 0)
             c->phase = CROSS_RUN_UP;
         if (c->phase == CROSS_APPROACH)
             return;
@@ -306,7 +325,9 @@ static void fly(leap *l) {
     const side_terrain *t = l->terrain;
     const side_track *far = &t->tracks.items[link->to.track];
     side_state s = l->ahead;
-    if (p->ladder != NO_ID) { /* it lets go by climbing off the lower end */
+    if (link->flight.rise > 0 && c->seconds > l->lag + l->dt)
+        p->ladder = NO_ID;
+    if (p->ladder != NO_ID && link->flight.rise == 0) { /* it lets go by climbing off the lower end */
         l->input.climb = 1;
         if (!s.climbing || c->seconds > 1)
             p->ladder = NO_ID;

@@ -22,6 +22,7 @@ static void update_model(body *b) {
     k->known.eased = k->easing > 1.5f;
     p->physics = side_physics_from(&k->known);
     p->physics.digital = b->spec.digital;
+    p->physics.soft_cut = k->soft_cut;
     if (k->brake[true].weight)
         p->physics.brake = k->brake[true].value;
     if (k->brake[false].weight)
@@ -97,9 +98,7 @@ static void learn_lag(leap *l, vec2 moved) {
         float late = (float)(k->probe - 1);
         add_sample(&k->lag, k->lag.weight ? clampf(late, k->lag.value - 3, k->lag.value + 3) : late, 3);
         k->probe = 0;
-    } else if (++k->probe > RESPONSE_TICKS && (jump ? k->jump_seen : k->obeys)) {
-        k->probe = 0;
-    } else if (k->probe > RESPONSE_TICKS && jump && ++k->unanswered < 3) {
+    } else if (++k->probe > RESPONSE_TICKS && (jump ? k->jump_seen || ++k->unanswered < 3 : k->obeys)) {
         k->probe = 0; /* there may have been a ceiling */
     } else if ((float)k->probe * l->dt > (jump ? 0 : NO_ANSWER_SECONDS) && k->probe > RESPONSE_TICKS) {
         warn(l, "no_response",
@@ -295,6 +294,9 @@ static void follow_arc(leap *l, const side_state *before, side_input applied) {
         a->top = minf(a->top, y);
         if (a->release_speed == 0 && !applied.jump && a->last_speed > 0.2f * a->first_speed) {
             a->release_speed = a->last_speed;
+            if (a->last_speed > 0.6f * a->first_speed)
+                k->soft_cut =
+                    speed > (1 + l->physics->cut) / 2 * a->last_speed - 2 * l->physics->gravity * l->dt;
         } else if (a->release_speed == 0) {
             a->release_y = y;
             a->last_speed = speed;

@@ -24,6 +24,8 @@ static bool find_room(const side_terrain *t, side_state *s) {
         }
     }
     s->room = side_room_at(t, raised, 0);
+    if (s->room == NO_ID) /* a round body sinks beside an edge that a box would still stand on */
+        s->room = side_room_at(t, v2(raised.x, raised.y - 0.5f * t->radius), 0);
     for (int i = 0; i < 2 && s->room == NO_ID; i++)
         s->room = side_room_at(t, raised, (i ? 2 : 0.3f) * maxf(t->radius, t->height / 2) + t->step);
     side_place place;
@@ -70,13 +72,13 @@ static uint32_t ledge_stood_on(leap *l, const side_state *s, float y, vec2 moved
     if (sloping && gap > 0 && (p->still > 0 || fabsf(moved.y) <= 1.3f * fabsf(moved.x)) &&
         side_room_below(t, &t->rooms.items[ledge->room], s->feet.x) == NO_ID)
         return number;
-    if (!p->sole_seen && supported && !sloping && range_holds(side_safe_range(t, ledge->track), s->feet.x)) {
+    if (!p->sole_seen && supported && !sloping && p->ladder == NO_ID && fabsf(gap) < t->height / 2 &&
+        range_holds(side_safe_range(t, ledge->track), s->feet.x)) {
         p->sole_seen = true;
         p->sole = fabsf(gap) > slack ? -gap : 0;
         return number;
     }
-    if (fabsf(gap) <= slack && (moved.y >= 0 || p->still > 0) &&
-        (p->still > 0 || l->body->vel.y == 0 || fabsf(gap) < 0.1f * slack))
+    if (fabsf(gap) <= slack && (p->still > 0 || (moved.y >= 0 && l->body->vel.y == 0)))
         return number;
     /* A round body sinks at the very edge, and a bouncy one hovers. */
     return (supported || (p->off_ground == 0 && p->still > 0)) && fabsf(gap) < slack + 0.3f * t->radius
@@ -169,6 +171,7 @@ bool platformer_watch(leap *l) {
     s->climbing = on_ladder || (s->ledge == NO_ID && p->still >= SUPPORTED_SECONDS);
     s->ledge = s->climbing ? NO_ID : s->ledge;
     if (s->ledge != NO_ID) {
+        p->sole_seen = true;
         s->room = t->ledges.items[s->ledge].room;
         s->feet.y = t->ledges.items[s->ledge].y;
     }

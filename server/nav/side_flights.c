@@ -50,7 +50,10 @@ float side_risk_cost(const side_physics *p, side_risk risk) {
 float side_flight_cost(const side_sweeper *w, const side_landing *landing) {
     const side_stage *stage = &w->stages.items[landing->stage];
     const side_timing *timing = &w->starts.items[stage->start].timing;
-    float effort = (timing->rise > 0 ? 0.3f : 0.1f) + 0.6f * (float)timing->air_jumps;
+    float effort = (timing->rise == 0          ? 0.1f
+                    : timing->rise == INFINITY ? 0.3f
+                                               : 0.4f) +
+                   0.6f * (float)timing->air_jumps;
     effort += w->terrain->tracks.items[landing->track].abyss ? 20 : 0;
     return (stage->seconds + effort) * w->physics->speed;
 }
@@ -62,7 +65,7 @@ typedef struct {
     float y, aim, dt;
     side_range footing; /* where a take-off is safe for a round body too */
     side_link *best;
-    bool improved;
+    bool tight, improved;
 } proof;
 
 static side_risk judge(const proof *f, const side_flight *flight, const side_state *start, side_state *end,
@@ -72,7 +75,8 @@ static side_risk judge(const proof *f, const side_flight *flight, const side_sta
         return RISK_IMPOSSIBLE;
     if (least == RISK_HIGH)
         return least;
-    if (!side_flies_in_doubt(f->t, f->p, flight, start, f->aim, f->to, f->dt, DOUBT_WIDE))
+    if (least == RISK_SOME ||
+        !side_flies_in_doubt(f->t, f->p, flight, start, f->aim, f->to, f->dt, DOUBT_WIDE))
         return f->best->risk > RISK_SOME &&
                        side_flies_in_doubt(f->t, f->p, flight, start, f->aim, f->to, f->dt, DOUBT_NARROW)
                    ? RISK_SOME
@@ -86,6 +90,7 @@ static void attempt(proof *f, const side_flight *flight, float x) {
     side_state start = side_standing(f->t, f->p, place), end;
     /* Games differ on how well a body jumps from a ladder. */
     side_risk least = (from->ladder ? flight->rise == 0 : range_holds(f->footing, x)) ? RISK_NONE : RISK_SOME;
+    least = f->tight ? RISK_SOME : least;
     least = flight->late || (from->ladder && flight->speed != 0) ? RISK_HIGH : least;
     if (least >= f->best->risk || start.room == NO_ID)
         return;
@@ -199,6 +204,7 @@ bool side_prove_flight(const side_sweeper *w, uint32_t track, const side_landing
     for (int tight = 0; tight < 2 && out->risk > (side_risk)tight; tight++) {
         if (!side_plot_course(w, landing, aim, tight, &course) || (tight && !course.flight.leg_count))
             break;
+        f.tight = tight;
         if (from->ladder)
             attempt_speeds(&f, &course, from->x);
         else if (start->timing.rise > 0)

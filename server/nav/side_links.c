@@ -145,6 +145,9 @@ static void try_landing(linker *k, uint32_t track, const side_landing *landing) 
     }
     if (t->tracks.items[landing->track].ledges.count > 1 && range_width(range_meet(landing->x, safe)) < 0)
         safe = landing->x;
+    safe = range_meet(safe,
+                      range_inset(t->tracks.items[landing->track].along, 0.4f * t->radius, 0.4f * t->radius));
+    safe.high = maxf(safe.low, safe.high);
     side_range near = range_grown(landing->x, 2 * t->radius);
     side_range aims = {range_clamp(safe, range_clamp(near, idle.low)),
                        range_clamp(safe, range_clamp(near, idle.high))};
@@ -231,7 +234,7 @@ static void link_ladder(linker *k, uint32_t track) {
     if (lowest != NO_ID && t->rooms.items[lowest].bottom > ladder->along.high)
         side_sweep(&k->sweeper, (side_start){lowest, t->rooms.items[lowest].x, ladder->along.high},
                    ladder->x);
-    float spacing = maxf(side_jump_height(&k->space->physics), 2 * t->height);
+    float spacing = maxf(side_jump_height(&k->space->physics), t->height) / (k->round ? 3.f : 1.f);
     int count = (int)(range_width(ladder->along) / spacing) + 1;
     for (int i = 0; i < count; i++) {
         float y = minf(ladder->along.low + 0.3f * t->height + i * spacing, ladder->along.high);

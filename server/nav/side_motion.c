@@ -146,7 +146,7 @@ static void work_button(const side_physics *p, side_state *s, bool down) {
         s->climbing = false;
         s->cuttable = true;
     } else if (!down && s->cuttable) {
-        s->vel.y *= s->vel.y < 0 ? p->cut : 1;
+        s->vel.y *= s->vel.y < 0 && !p->soft_cut ? p->cut : 1;
         s->cuttable = false;
     }
     s->held = down;
@@ -162,11 +162,13 @@ void side_step(const side_terrain *t, const side_physics *p, side_state *s, side
         return;
     }
     keep_in_room(t, s);
-    float before = s->vel.y;
+    float before = s->vel.y, gravity = before < 0 ? p->gravity : p->fall_gravity;
+    if (p->soft_cut && before < 0 && !s->cuttable)
+        gravity = minf(gravity / (p->cut * p->cut), maxf(-before / dt, gravity));
     if (s->climbing)
         before = s->vel.y = input.climb * p->climb_speed;
     else
-        s->vel.y = minf(before + (before < 0 ? p->gravity : p->fall_gravity) * dt, p->max_fall_speed);
+        s->vel.y = minf(before + gravity * dt, p->max_fall_speed);
     s->coyote -= dt;
     s->feet.y += (before + s->vel.y) / 2 * dt;
     move_up(t, s);
@@ -264,8 +266,19 @@ side_input side_pilot_steer(side_pilot *pilot, const side_flight *flight, const 
         float wanted = (x - s->feet.x) / maxf(time_to_pass(leg, p, &moving), dt);
         input.run = side_stick(p, s, clampf(wanted, -p->speed, p->speed), dt);
     } else {
-        input.run = side_stick_to(p, s, x, dt);
+        float away = x - s->feet.x, wanted = side_approach_speed(p, s, fabsf(away), 0, dt);
+        float short_by = range_clamp(flight->floor, s->feet.x) - s->feet.x;
+        /* Braking for the landing must not leave it short of the floor. */
+        if (!leg && wanted < p->speed && short_by * away > 0 && flight->floor.low < flight->floor.high) {
+            float seconds = time_to_pass(&(side_leg){.y = flight->floor_y}, p, &moving);
+            wanted = clampf(minf(fabsf(short_by), fabsf(away)) / maxf(seconds - dt, dt), wanted, p->speed);
+        }
+        input.run = side_stick(p, s, copysignf(wanted, away), dt);
     }
+    /* Some games steer a body as if on the ground on the tick that it jumps, so the stick changes little. */
+    if (!pilot->airborne && s->ledge != NO_ID && flight->rise > 0 && fabsf(s->vel.x) > 0.3f * p->speed &&
+        s->vel.x * (x - s->feet.x) > 0 && input.run * s->vel.x <= 0)
+        input.run = p->digital ? copysignf(1, s->vel.x) : s->vel.x / p->speed;
     /* A body that has stopped short of the edge that it should drop from is nudged over. */
     if (flight->rise == 0 && s->ledge != NO_ID && input.run == 0 && s->vel.x == 0)
         input.run = copysignf(p->digital ? 1 : 2 * DEAD_ZONE, x - s->feet.x);
@@ -297,11 +310,24 @@ float side_fly(const side_terrain *t, const side_physics *p, const side_flight *
     return 0;
 }
 
+/* A round body starts to fall `distance` before a box does. */
+static void roll_off_early(const side_terrain *t, const side_physics *p, const side_flight *flight,
+                           side_state *s, float aim, float distance) {
+    side_range along = t->tracks.items[t->ledges.items[s->ledge].track].along;
+    bool right = (flight->leg_count ? flight->legs[0].x : aim) > range_middle(along);
+    if (fabsf(s->vel.x) < 0.3f * p->speed)
+        return;
+    s->feet.x = (right ? along.high : along.low) + (right ? 1e-3f : -1e-3f) * t->radius;
+    follow_ledges(t, p, s);
+    s->vel.y = s->ledge == NO_ID ? p->fall_gravity * distance / fabsf(s->vel.x) : 0;
+}
+
 static bool flies_changed(const side_terrain *t, const side_physics *p, const side_flight *flight,
-                          side_state s, float aim, uint32_t track, float dt, float by) {
+                          side_state s, float aim, uint32_t track, float dt, float by, float later) {
     side_physics changed = *p;
     side_flight varied = *flight;
     varied.rise *= 1 + 2 * by; /* games differ most in how they cut a jump short */
+    changed.soft_cut |= by < 0;
     changed.speed *= 1 + minf(by, 0) / 2;
     changed.air_speed *= 1 + minf(by, 0) / 2;
     s.vel.x *= 1 + minf(by, 0) / 2;
@@ -311,12 +337,15 @@ static bool flies_changed(const side_terrain *t, const side_physics *p, const si
     changed.air_accel *= 1 + 2 * minf(by, 0);
     if (s.ledge != NO_ID && flight->rise > 0) {
         /* It takes off early or late too, by about a tick's run in full doubt. */
-        s.feet.x += copysignf(0.2f * fabsf(s.vel.x) + 2 * t->radius, aim - s.feet.x) * by;
+        s.feet.x += copysignf(0.2f * fabsf(s.vel.x) + 2 * t->radius, aim - s.feet.x) * later;
         follow_ledges(t, p, &s);
         if (s.ledge == NO_ID && p->coyote_time == 0)
             return false;
     }
-    if (!side_fly(t, &changed, &varied, &s, aim, track, dt))
+    if (s.ledge != NO_ID && flight->rise == 0 && later < 0)
+        roll_off_early(t, p, flight, &s, aim, -13 * later * t->radius);
+    if (!side_fly(t, &changed, &varied, &s, aim + copysignf(3 * t->radius, aim - s.feet.x) * later, track,
+                  dt))
         return false;
     const side_track *far = &t->tracks.items[track];
     float inset = 8 * fabsf(by) * t->radius;
@@ -332,6 +361,9 @@ static bool flies_changed(const side_terrain *t, const side_physics *p, const si
 
 bool side_flies_in_doubt(const side_terrain *t, const side_physics *p, const side_flight *flight,
                          const side_state *from, float aim, uint32_t track, float dt, float doubt) {
-    return flies_changed(t, p, flight, *from, aim, track, dt, -doubt) &&
-           flies_changed(t, p, flight, *from, aim, track, dt, doubt);
+    /* Mixed errors matter only where it has to thread its way. */
+    return flies_changed(t, p, flight, *from, aim, track, dt, -doubt, -doubt) &&
+           flies_changed(t, p, flight, *from, aim, track, dt, doubt, doubt) &&
+           (!flight->leg_count || flight->rise == 0 ||
+            flies_changed(t, p, flight, *from, aim, track, dt, doubt, -doubt));
 }

@@ -9,6 +9,7 @@ typedef struct {
     float gravity, fall_gravity, max_fall_speed;
     float launch, air_launch; /* the upward speed that a jump starts with */
     float cut;                /* what letting go of the button leaves of that speed */
+    bool soft_cut;            /* it loses the same height to a stronger gravity instead */
     float speed, air_speed, climb_speed;
     float accel, air_accel; /* with the stick held */
     float brake, air_brake; /* with it let go */
@@ -74,6 +75,8 @@ typedef struct {
     float rise;         /* how high to jump: 0 for not at all, INFINITY for as high as it goes */
     bool late;          /* it runs off the edge, and jumps in coyote time */
     side_range landing; /* where it may aim, on the far track */
+    side_range floor;   /* where it must be by the time that it is down to `floor_y`; may be left empty */
+    float floor_y;
     uint32_t leg_count;
     side_leg legs[SIDE_MOST_LEGS];
 } side_flight;

@@ -6,7 +6,7 @@
 
 #define SLOPES (TILE_SLOPE_UP | TILE_SLOPE_DOWN)
 /* A body exactly as large as a gap is taken to fit it. */
-#define FIT 0.99f
+#define FIT 0.997f
 
 typedef ARRAY(side_range) ranges;
 
@@ -32,7 +32,8 @@ static float column_x(const cutter *c, float number) {
 
 /* Adds a run of cells, grown by the body, to a list that is built from left to right. */
 static void add_grown(cutter *c, ranges *list, float from, float to) {
-    side_range r = {column_x(c, from) - c->radius, column_x(c, to) + c->radius};
+    float radius = list == &c->hazards ? c->t->radius / FIT : c->radius;
+    side_range r = {column_x(c, from) - radius, column_x(c, to) + radius};
     if (list->count && r.low <= list->items[list->count - 1].high)
         list->items[list->count - 1].high = maxf(list->items[list->count - 1].high, r.high);
     else

@@ -140,6 +140,12 @@ static void fall(side_sweeper *w, uint32_t number) {
     const side_start *start = &w->starts.items[stage->start];
     const side_room *room = &t->rooms.items[stage->room];
     float jump_y = maxf(start->y + start->timing.air_jump_depth, stage->from_y);
+    for (uint32_t i = 0; stage->air_jumps && i < room->below.count; i++) {
+        const side_room *under = &t->rooms.items[room->below.first + i];
+        if (under->hurts &&
+            range_width(range_meet(under->x, stage->reach)) > 0) /* it cannot wait that long */
+            jump_y = clampf(room->bottom - t->height / 4, stage->from_y, jump_y);
+    }
     if (stage->air_jumps && jump_y < room->bottom) {
         side_stage again = run_to(w, number, jump_y);
         again.rising = again.air_jump = true;
@@ -238,8 +244,12 @@ bool side_plot_course(const side_sweeper *w, const side_landing *landing, float 
                          .first_x = aim,
                          .first_seconds = stage->seconds,
                          .top = start->y};
-    if (t->tracks.items[landing->track].ledges.count == 1)
+    out->flight.floor = (side_range){-INFINITY, INFINITY};
+    out->flight.floor_y = landing->y;
+    if (t->tracks.items[landing->track].ledges.count == 1) {
         out->take_off = t->tracks.items[landing->track].along;
+        out->flight.floor = range_inset(out->take_off, 0.5f * t->radius, 0.5f * t->radius);
+    }
     /* From the landing back: each stage steers for the next one's target, as far as its own room allows. */
     side_leg *legs = out->flight.legs;
     uint32_t count = 0;
@@ -247,9 +257,7 @@ bool side_plot_course(const side_sweeper *w, const side_landing *landing, float 
         side_range way = way_out(t, stage, next);
         side_range roomy = with_margin(t, stage, way, tight);
         bool jump = next && next->air_jump;
-        /* A target that is within the room but near a wall is left alone. */
-        float x = range_holds(way, out->first_x) && next ? out->first_x
-                                                         : range_clamp(next ? roomy : way, out->first_x);
+        float x = range_clamp(next ? roomy : way, out->first_x);
         if (x != out->first_x || jump) {
             if (count == SIDE_MOST_LEGS)
                 return false;
