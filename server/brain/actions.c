@@ -38,9 +38,9 @@ enum { FIRE_TARGET, FIRE_ACTION, FIRE_WITHIN, FIRE_TURRET, FIRE_SPARE };
 
 static bool would_hit(thought *t, uint32_t spared, vec3 target) {
     vec3 line = v3_sub(target, t->self.pos);
-    thing scratch;
-    const thing *it;
-    for (uint32_t i = 0; i < MOST_ATTENTION && (it = query_candidate(t, spared, i, &scratch)); i++) {
+    query_cursor cursor;
+    cursor.at = 0;
+    for (const thing *it; (it = query_next(t, spared, &cursor));) {
         vec3 to = v3_sub(thought_position(t, it), t->self.pos);
         float along = v3_dot(to, line) / maxf(v3_dot(line, line), 1e-12f);
         if (it->flags & THING_SEEN && along > 0 && along < 1 &&
@@ -148,12 +148,11 @@ static behaviour_result say(thought *t, const behaviour *b) {
     uint32_t about = b->set[SAY_ABOUT].index;
     if (!behaviour_is_due(t, b, b->set[SAY_EVERY]))
         return BEHAVIOUR_BUSY;
-    thing scratch;
-    const thing *it;
+    query_cursor cursor = {0};
     if (about == UNSET || !thought_bool(t, b->set[SAY_EACH]))
         send(t, b, about == UNSET ? NULL : query_find(t, about));
     else
-        for (uint32_t i = 0; i < MOST_PLACES && (it = query_candidate(t, about, i, &scratch)); i++)
+        for (const thing *it; (it = query_next(t, about, &cursor));)
             send(t, b, it);
     return BEHAVIOUR_BUSY;
 }

@@ -125,6 +125,11 @@ struct thing;
 struct behaviour;
 struct query;
 
+/* Holds if those of a thing's flags that are in `mask` equal `wanted`. */
+typedef struct {
+    uint32_t mask, wanted;
+} flag_test;
+
 /* A word in a condition. True is 1, false is 0, and NaN means that there is nothing to measure. */
 typedef struct {
     const char *name;
@@ -133,7 +138,8 @@ typedef struct {
         takes; /* the word after it; a thing's measure takes `from QUERY`, or the bot if that is left out */
     float (*read)(struct thought *t, const struct thing *subject, uint32_t argument);
     const char *help;
-    uint32_t needs; /* NEEDS_ bits */
+    uint32_t needs;  /* NEEDS_ bits */
+    flag_test flags; /* with no `read`, the measure is this test */
 } measure;
 
 /* Where a query's candidates come from, other than the bot's memory. Each is also a query of its own name. */
@@ -253,6 +259,9 @@ typedef struct {
 typedef struct query {
     const char *name;
     const query_source *source; /* NULL: remembered things of the kinds in `find` */
+    /* `where`, split into a test of flags and the rest (which may be UNSET). */
+    flag_test flags;
+    uint32_t filter;
     setting set[QUERY_KEYS];
 } query;
 

@@ -222,10 +222,9 @@ static behaviour_result dodge(thought *t, const behaviour *b) {
         return legs_go_along(t, v3_ground(slot->point), 1);
     slot->phase = 0;
     float soonest = thought_number(t, b->set[DODGE_SECONDS]);
-    thing scratch;
-    const thing *it;
-    for (uint32_t i = 0;
-         i < MOST_ATTENTION && (it = query_candidate(t, b->set[DODGE_THINGS].index, i, &scratch)); i++) {
+    query_cursor cursor;
+    cursor.at = 0;
+    for (const thing *it; (it = query_next(t, b->set[DODGE_THINGS].index, &cursor));) {
         vec2 to = offset_to(t, it), flight = v3_ground(thing_velocity(it)),
              closing = v2_sub(flight, v3_ground(t->self.vel));
         float seconds = -v2_dot(to, closing) / maxf(v2_dot(closing, closing), 1e-12f);

@@ -155,13 +155,22 @@ const behaviour_type wander_behaviour = {
     wander,
     USES_LEGS};
 
+static const thing *nth_candidate(thought *t, uint32_t places, uint32_t number, query_cursor *cursor) {
+    const thing *it;
+    cursor->at = 0;
+    do
+        it = query_next(t, places, cursor);
+    while (it && number--);
+    return it;
+}
+
 static behaviour_result patrol(thought *t, const behaviour *b) {
     uint32_t places = b->set[ROUND_PLACES].index;
     behaviour_slot *slot = thought_slot(t, b);
-    thing scratch;
+    query_cursor cursor;
     for (int legs = 0; legs < 2 && !is_pausing(t, b); legs++) {
-        const thing *it = query_candidate(t, places, slot->count, &scratch);
-        if (!it && !(it = query_candidate(t, places, slot->count = 0, &scratch)))
+        const thing *it = nth_candidate(t, places, slot->count, &cursor);
+        if (!it && !(it = nth_candidate(t, places, slot->count = 0, &cursor)))
             return BEHAVIOUR_IDLE;
         if (!walk_leg(t, b, it))
             break;

@@ -76,18 +76,19 @@ static float is_restocked(thought *t, const thing *it, uint32_t argument) {
     return is_milestone(t, it->kind, it->pos);
 }
 
-static float is_barred(thought *t, const thing *it, uint32_t argument) {
-    (void)t, (void)argument;
-    return (it->flags & THING_BARRED) != 0;
-}
-
 const measure explore_measures[] = {
     {"progress", false, TAKES_NOTHING, progress,
      "It has just visited, taken, worked or unbarred something for the first time.", NEEDS_MILESTONES},
     {"took", false, TAKES_KINDS, took, "How many of that kind it has just picked up."},
     {"restocked", true, TAKES_NOTHING, is_restocked,
      "The bot has taken one of its kind from that place before.", NEEDS_MILESTONES},
-    {"barred", true, TAKES_NOTHING, is_barred, "A door that the bot believes it cannot open.", NEEDS_DOORS},
+    {"barred",
+     true,
+     TAKES_NOTHING,
+     NULL,
+     "A door that the bot believes it cannot open.",
+     NEEDS_DOORS,
+     {THING_BARRED, THING_BARRED}},
     {"useful", true, TAKES_NOTHING, doors_find_useful,
      "A key unlike those that it holds, or an unworked switch that fits a barred door.", NEEDS_DOORS},
     {0},

@@ -57,6 +57,10 @@ void thing_copy(const thing_list *list, thing *to, const thing *from);
 /* A zeroed thing at that position; NULL when memory runs out. It moves the others in memory. */
 thing *thing_insert(thing_list *list, uint32_t at);
 
+static inline bool thing_passes(const thing *it, flag_test test) {
+    return (it->flags & test.mask) == test.wanted;
+}
+
 #define NO_THING UINT64_MAX
 static inline uint64_t thing_key(const thing *it) {
     return (uint64_t)(it->flags & (THING_LANDMARK | THING_POCKETED | THING_PLACE)) << 32 | it->id;

@@ -5,22 +5,6 @@
 #include "brain/senses.h"
 #include "team/parts.h"
 
-#define FLAG_MEASURE(name, test) \
-    static float name(thought *t, const thing *it, uint32_t argument) { \
-        (void)t, (void)argument; \
-        return (test) ? 1 : 0; \
-    }
-FLAG_MEASURE(is_seen, it->flags &THING_SEEN)
-FLAG_MEASURE(is_enemy, it->flags &THING_ENEMY)
-FLAG_MEASURE(is_ally, it->flags &THING_ALLY)
-FLAG_MEASURE(is_held, it->flags &THING_HELD)
-FLAG_MEASURE(is_mine, it->flags &THING_MINE)
-FLAG_MEASURE(is_flying, it->flags &THING_FLYING)
-FLAG_MEASURE(is_free, !(it->flags & (THING_HELD | THING_FLYING)))
-FLAG_MEASURE(is_alive, !(it->flags & THING_DEAD))
-FLAG_MEASURE(is_visited, it->flags &THING_VISITED)
-FLAG_MEASURE(is_reachable, !(it->flags & THING_BLOCKED))
-
 /* The thing after `from`, or the bot. */
 static const thing *origin(thought *t, uint32_t argument) {
     return argument == UNSET ? &t->self : query_find(t, argument);
@@ -111,6 +95,9 @@ BOT_MEASURE(since, thought_holds(t, t->brain->timers.items[argument])
 const measure stat_measure = {"stat", true, .read = stat},
               meter_measure = {"meter", false, .read = meter_level};
 
+#define IS(flag) .flags = {flag, flag}
+#define IS_NOT(any) .flags = {any, 0}
+
 static const measure general_measures[] = {
     {"sees", false, TAKES_QUERY, sees, "How many of the query's candidates are in sight."},
     {"knows", false, TAKES_QUERY, knows, "The query finds something. Its name alone means the same."},
@@ -142,17 +129,17 @@ static const measure general_measures[] = {
     {"speed", true, TAKES_NOTHING, speed, "As a share of the bot's full speed."},
     {"closing", true, TAKES_NOTHING, closing, "The part of that which is toward the bot."},
     {"space", true, TAKES_NOTHING, room, "Its distance from the nearest wall, roughly."},
-    {"seen", true, TAKES_NOTHING, is_seen, "It is in sight."},
+    {"seen", true, .help = "It is in sight.", IS(THING_SEEN)},
     {"age", true, TAKES_NOTHING, age, "Seconds since it was last sensed."},
-    {"enemy", true, TAKES_NOTHING, is_enemy, "A player that is no ally, or anything of another team."},
-    {"ally", true, TAKES_NOTHING, is_ally, "It has the bot's non-zero team."},
-    {"alive", true, TAKES_NOTHING, is_alive, "Its `health` is absent or above 0."},
-    {"held", true, TAKES_NOTHING, is_held, "Someone holds it."},
-    {"mine", true, TAKES_NOTHING, is_mine, "The bot holds it."},
-    {"flying", true, TAKES_NOTHING, is_flying, "It is in flight."},
-    {"free", true, TAKES_NOTHING, is_free, "Neither held nor flying."},
-    {"visited", true, TAKES_NOTHING, is_visited, "The bot has been to it."},
-    {"reachable", true, TAKES_NOTHING, is_reachable, "The bot has not lately failed to get there."},
+    {"enemy", true, .help = "A player that is no ally, or anything of another team.", IS(THING_ENEMY)},
+    {"ally", true, .help = "It has the bot's non-zero team.", IS(THING_ALLY)},
+    {"alive", true, .help = "Its `health` is absent or above 0.", IS_NOT(THING_DEAD)},
+    {"held", true, .help = "Someone holds it.", IS(THING_HELD)},
+    {"mine", true, .help = "The bot holds it.", IS(THING_MINE)},
+    {"flying", true, .help = "It is in flight.", IS(THING_FLYING)},
+    {"free", true, .help = "Neither held nor flying.", IS_NOT(THING_HELD | THING_FLYING)},
+    {"visited", true, .help = "The bot has been to it.", IS(THING_VISITED)},
+    {"reachable", true, .help = "The bot has not lately failed to get there.", IS_NOT(THING_BLOCKED)},
     {0},
 };
 

@@ -250,6 +250,7 @@ void mind_think(mind *m, const mind_tick *tick, intent *want) {
     t.dt = tick->appeared ? 0 : (float)(t.now - m->time);
     t.radius = m->radius;
     t.taken = 0;
+    queries_forget(&t);
     t.doubts_obstacles = false;
     m->time = t.now;
     if (tick->appeared) {

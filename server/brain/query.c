@@ -83,20 +83,37 @@ const query_source *const source_tables[] = {general_sources, team_sources, NULL
 
 /* ---- Running a query ---- */
 
-/* The next candidate that meets `where`, starting from `*cursor`. */
-static const thing *next_candidate(thought *t, const query *q, uint32_t *cursor, uint32_t flags,
-                                   thing *scratch) {
-    uint32_t where = q->set[QUERY_WHERE].index;
+static bool meets_where(thought *t, const query *q, const thing *it) {
+    return thing_passes(it, q->flags) && expression_holds(t, q->filter, it);
+}
+
+/* Most queries find nothing most of the time, and this lets them say so at once. */
+static bool knows_any(thought *t, uint32_t kinds) {
     const thing_list *memories = &t->mind->memories;
-    while (q->source && q->source->generate(t, q, (*cursor)++, scratch))
-        if ((scratch->flags & flags) == flags && expression_holds(t, where, scratch))
-            return scratch;
-    while (!q->source && *cursor < memories->count) {
-        const thing *it = thing_at(memories, (*cursor)++);
-        if (it->flags & THING_LANDMARK && !(t->mind->landmark_kinds & q->set[QUERY_FIND].index))
+    if (t->known_kinds == UNSET) {
+        t->known_kinds = t->mind->landmark_kinds;
+        for (uint32_t i = 0; i < memories->count && !(thing_at(memories, i)->flags & THING_LANDMARK); i++)
+            t->known_kinds |= brain_kind_bit(t->brain, thing_at(memories, i)->kind);
+    }
+    return t->known_kinds & kinds;
+}
+
+const thing *query_next(thought *t, uint32_t index, query_cursor *cursor) {
+    const query *q = &t->brain->queries.items[index];
+    const thing_list *memories = &t->mind->memories;
+    if (q->source) {
+        while (q->source->generate(t, q, cursor->at++, &cursor->scratch))
+            if (meets_where(t, q, &cursor->scratch))
+                return &cursor->scratch;
+        return NULL;
+    }
+    uint32_t kinds = q->set[QUERY_FIND].index,
+             unwanted = t->mind->landmark_kinds & kinds ? 0 : THING_LANDMARK;
+    for (bool any = knows_any(t, kinds); any && cursor->at < memories->count;) {
+        const thing *it = thing_at(memories, cursor->at++);
+        if (it->flags & unwanted)
             break;
-        if (brain_kind_bit(t->brain, it->kind) & q->set[QUERY_FIND].index &&
-            (it->flags & (flags | THING_FORGOTTEN)) == flags && expression_holds(t, where, it))
+        if (brain_kind_bit(t->brain, it->kind) & kinds && meets_where(t, q, it))
             return it;
     }
     return NULL;
@@ -132,17 +149,17 @@ static const thing *best_candidate(thought *t, uint32_t index, uint64_t favourit
         q->source && q->source->lasting && !q->set[QUERY_SCORE].count && q->set[QUERY_FALLOFF].index == UNSET;
     const thing *best = NULL;
     float best_score = 0;
-    thing scratch;
-    uint32_t cursor = 0;
-    for (const thing *it; !(best && take_any) && (it = next_candidate(t, q, &cursor, 0, &scratch));) {
+    query_cursor cursor;
+    cursor.at = 0;
+    for (const thing *it; !(best && take_any) && (it = query_next(t, index, &cursor));) {
         float value = score(t, index, it);
         if (thing_key(it) == favourite)
             value += fabsf(value) * thought_number(t, q->set[QUERY_LOYALTY]);
         if (best && !(value > best_score))
             continue;
         best_score = value;
-        best = it == &scratch ? &t->made[index] : it;
-        if (it == &scratch)
+        best = q->source ? &t->made[index] : it;
+        if (q->source)
             thing_copy(&t->mind->memories, &t->made[index], it);
     }
     return best;
@@ -156,9 +173,7 @@ static const thing *kept_pick(thought *t, uint32_t index) {
         it = memory_find(&t->mind->memories, pick->key);
     else
         thing_set_place(&t->made[index], (uint32_t)pick->key, pick->pos, t->now);
-    bool good = it && !(it->flags & THING_FORGOTTEN) &&
-                ((q->source && q->source->lasting) || expression_holds(t, q->set[QUERY_WHERE].index, it));
-    return good ? it : NULL;
+    return it && ((q->source && q->source->lasting) || meets_where(t, q, it)) ? it : NULL;
 }
 
 static const thing *pick_afresh(thought *t, uint32_t index) {
@@ -192,24 +207,14 @@ const thing *query_run(thought *t, uint32_t index) {
 }
 
 uint32_t query_count(thought *t, uint32_t index, bool seen_only) {
-    const query *q = &t->brain->queries.items[index];
     if (t->counted[seen_only] >> index & 1)
         return t->counts[seen_only][index];
-    thing scratch;
-    uint32_t count = 0, cursor = 0;
-    while (next_candidate(t, q, &cursor, seen_only ? THING_SEEN : 0, &scratch))
-        count++;
+    query_cursor cursor;
+    uint32_t count = cursor.at = 0;
+    for (const thing *it; (it = query_next(t, index, &cursor));)
+        count += !seen_only || it->flags & THING_SEEN;
     t->counted[seen_only] |= (uint64_t)1 << index;
     return t->counts[seen_only][index] = count;
-}
-
-const thing *query_candidate(thought *t, uint32_t index, uint32_t number, thing *scratch) {
-    uint32_t cursor = 0;
-    const thing *it;
-    do
-        it = next_candidate(t, &t->brain->queries.items[index], &cursor, 0, scratch);
-    while (it && number--);
-    return it;
 }
 
 void query_drop(thought *t, uint32_t index) {

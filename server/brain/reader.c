@@ -76,17 +76,31 @@ static bool begin_definition(reader *r, located name, const tree_node *definitio
     return true;
 }
 
-/* Whether a filter can only hold if this measure does. */
-static bool filter_requires(const brain *b, uint32_t node, const char *name) {
-    const expression *e = node == UNSET ? NULL : &b->expressions.items[node];
-    if (e && e->op == OP_AND)
-        return filter_requires(b, e->left, name) || filter_requires(b, e->right, name);
-    return e && e->op == OP_MEASURE && e->left == UNSET && strcmp(e->measure->name, name) == 0;
+/* Moves what it can of a filter into a test of flags, which is far quicker. Gives what is left, or UNSET. */
+static uint32_t split_filter(brain *b, uint32_t node, flag_test *test) {
+    expression *e = &b->expressions.items[node];
+    if (e->op == OP_AND) {
+        e->left = split_filter(b, e->left, test);
+        e->right = split_filter(b, e->right, test);
+        return e->left == UNSET ? e->right : e->right == UNSET ? e->left : node;
+    }
+    const expression *word = e->op == OP_NOT ? &b->expressions.items[e->left] : e;
+    if (word->op != OP_MEASURE || word->measure->read || word->left != UNSET || word->factor != 1)
+        return node;
+    flag_test own = word->measure->flags;
+    if (test->mask & own.mask || (word != e && own.mask & (own.mask - 1)))
+        return node;
+    test->mask |= own.mask;
+    test->wanted |= word == e ? own.wanted : own.wanted ^ own.mask;
+    return UNSET;
 }
 
 static void read_find(reader *r, const tree_node *find, query *q) {
     static const brain_key kinds = {"find", TAKES_KINDS};
     brain *b = r->brain;
+    q->flags.mask = THING_FORGOTTEN;
+    q->filter =
+        q->set[QUERY_WHERE].index == UNSET ? UNSET : split_filter(b, q->set[QUERY_WHERE].index, &q->flags);
     q->set[QUERY_FIND].index = places_param(r, find->text);
     q->source = q->set[QUERY_FIND].index != UNSET ? &listed_places_source : source_named(find->text);
     if (q->source) {
@@ -100,10 +114,12 @@ static void read_find(reader *r, const tree_node *find, query *q) {
                     "`where: ally`",
                     find->text);
     reader_setting(r, &kinds, find, find, &q->set[QUERY_FIND]);
-    uint32_t where = q->set[QUERY_WHERE].index;
-    if (!filter_requires(b, where, "ally"))
+    uint32_t needed = q->flags.wanted, refused = q->flags.mask & ~needed;
+    if (!(needed & (THING_ALLY | THING_HELD | THING_MINE)) ||
+        (needed & THING_ALLY && q->set[QUERY_FIND].index != brain_kind_bit(b, KIND_PLAYER)))
         b->sought |= q->set[QUERY_FIND].index;
-    if (!filter_requires(b, where, "enemy") && !filter_requires(b, where, "free"))
+    if (!(refused & THING_HELD) && !(needed & THING_MINE) &&
+        !(needed & THING_ENEMY && q->set[QUERY_FIND].index == brain_kind_bit(b, KIND_PLAYER)))
         b->sought_aside |= q->set[QUERY_FIND].index;
 }
 

@@ -44,6 +44,9 @@ typedef struct {
 struct mind {
     /* What every think reads comes first. */
     const brain *brain;
+    struct perception *perception; /* NULL if the brain names no kind and no sound */
+    uint32_t id;
+    float radius;
     mind_kit kit;
     facts facts;
     uint32_t state; /* UNSET before the first think */
@@ -55,7 +58,6 @@ struct mind {
     uint32_t ended;           /* that behaviour */
     standing_order order;
     bool reloaded;
-    struct perception *perception; /* NULL if the brain names no kind and no sound */
 
     facts drawn_with; /* the facts at the last weighted draw */
     thing_list memories;
@@ -63,8 +65,7 @@ struct mind {
     uint64_t seed;
     double born, unblock_time, meters_time;
     vec3 home;
-    float radius, weapon_range;
-    uint32_t id;
+    float weapon_range;
     uint32_t landmark_kinds; /* the kinds that it has landmarks of, and perhaps more */
     uint32_t landmarks_for;  /* the kinds whose level objects it has learned */
     bool warned_of_cycle;
@@ -101,6 +102,7 @@ typedef struct thought {
 
     /* Each query runs at most once between changes. */
     uint64_t asked, counted[2];
+    uint32_t known_kinds; /* the kinds in its memories, or UNSET if not worked out */
     const thing *found[MOST_QUERIES];
     uint32_t counts[2][MOST_QUERIES];
     thing made[MOST_QUERIES]; /* picks that are not memories */
@@ -175,13 +177,18 @@ static inline const thing *query_find(thought *t, uint32_t index) {
     return t->asked >> index & 1 ? t->found[index] : query_run(t, index);
 }
 uint32_t query_count(thought *t, uint32_t index, bool seen_only);
-/* The candidate with this number among those that meet `where`. `scratch` may hold the result. */
-const thing *query_candidate(thought *t, uint32_t index, uint32_t number, thing *scratch);
+/* Each candidate that meets `where`, in turn, and then NULL. Start with `at` 0. */
+typedef struct {
+    uint32_t at;
+    thing scratch; /* may hold the result */
+} query_cursor;
+const thing *query_next(thought *t, uint32_t index, query_cursor *cursor);
 /* Makes the query pick afresh when next asked. */
 void query_drop(thought *t, uint32_t index);
 /* Call it after changing anything that a query may have read. */
 static inline void queries_forget(thought *t) {
     t->asked = t->counted[0] = t->counted[1] = 0;
+    t->known_kinds = UNSET;
 }
 
 /* ranging.c: the length of the route between two places, through the zones' portals, in the game's units. */

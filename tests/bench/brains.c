@@ -1,5 +1,5 @@
-/* What whole bots cost while they play the sample games: the server's processor time on snapshots, from the wire
- * in to the wire out. Then what it costs to start a match and to spawn each brain. */
+/* What whole bots cost while they play the sample games: the server's processor time on snapshots, from the
+ * wire in to the wire out. Then what it costs to start a match and to spawn each brain. */
 #include <stdio.h>
 #include <string.h>
 
@@ -28,12 +28,15 @@ static char **field_for(int bots) {
     return rows;
 }
 
-static void time_game(const char *label, const char *game, const char *mode, int bots, double seconds, bool on_field) {
+static void time_game(const char *label, const char *game, const char *mode, int bots, double seconds,
+                      bool on_field) {
     char **rows = on_field ? field_for(bots) : NULL;
     double ns;
-    sandbox_options options = {.rows = (const char *const *)rows, .bots = bots, .seed = 1, .seconds = seconds, .mode = mode};
+    sandbox_options options = {
+        .rows = (const char *const *)rows, .bots = bots, .seed = 1, .seconds = seconds, .mode = mode};
     sandbox_result result = contest_play(game, options, &ns);
-    printf("%-24s %6d %12.0f %10.2f %8u %7u\n", label, bots, ns / (double)result.ticks / bots, ns / (double)result.ticks / 1e6, result.total.shots, result.total.kills);
+    printf("%-24s %6d %12.0f %10.2f %8u %7u\n", label, bots, ns / (double)result.ticks / bots,
+           ns / (double)result.ticks / 1e6, result.total.shots, result.total.kills);
     sandbox_result_free(&result);
     if (rows)
         free(rows[0]);
@@ -58,7 +61,8 @@ static void time_spawn(const char *brain) {
 }
 
 int main(int argc, char **argv) {
-    printf("\n%-24s %6s %12s %10s %8s %7s\n", "Whole bots", "bots", "ns/bot/tick", "ms/tick", "shots", "kills");
+    printf("\n%-24s %6s %12s %10s %8s %7s\n", "Whole bots", "bots", "ns/bot/tick", "ms/tick", "shots",
+           "kills");
     time_game("fighting skirmishers", "turf", "fight", 1000, 20, true);
     if (argc > 1 && strcmp(argv[1], "--first") == 0)
         return 0;

@@ -18,7 +18,8 @@ sandbox_result contest_play(const char *game, sandbox_options options, double *s
     in_process host = {.timed = server_ns};
     sandbox_result result;
     fault err;
-    options.client = (understudy_options){.transport = in_process_transport(&host), .log = ignore_late_arrivals};
+    options.client =
+        (understudy_options){.transport = in_process_transport(&host), .log = ignore_late_arrivals};
     if (!sandbox_play(game, &options, &result, &err)) {
         fprintf(stderr, "%s: %s\n", game, err.message);
         abort();
@@ -28,12 +29,19 @@ sandbox_result contest_play(const char *game, sandbox_options options, double *s
     return result;
 }
 
-int contest_duels(const char *game, const char *mode, sandbox_player first, sandbox_player second, int count, uint64_t seed) {
+int contest_duels(const char *game, const char *mode, sandbox_player first, sandbox_player second, int count,
+                  uint64_t seed) {
     int wins = 0;
     for (int i = 0; i < count; i++) {
         int side = i % 2;
         sandbox_player players[2] = {side ? second : first, side ? first : second};
-        sandbox_options options = {.bots = 2, .seed = seed + (uint64_t)i, .seconds = 120, .mode = mode, .one_life = true, .players = players, .player_count = 2};
+        sandbox_options options = {.bots = 2,
+                                   .seed = seed + (uint64_t)i,
+                                   .seconds = 120,
+                                   .mode = mode,
+                                   .one_life = true,
+                                   .players = players,
+                                   .player_count = 2};
         sandbox_result result = contest_play(game, options, NULL);
         wins += !result.bots.items[side].deaths && result.bots.items[!side].deaths;
         sandbox_result_free(&result);
@@ -52,8 +60,9 @@ static bool count_bunched(void *context, sandbox *s) {
         bool bunched = false;
         for (uint32_t k = 0; ship->id <= SHIPS && k < s->shown.count; k++) {
             const understudy_entity *other = &s->shown.items[k];
-            bunched |= k != i && other->id <= SHIPS && other->team == ship->team &&
-                       v2_distance(sandbox_flat(ship->pos), sandbox_flat(other->pos)) < BUNCHED_RADII * ship->radius;
+            bunched |=
+                k != i && other->id <= SHIPS && other->team == ship->team &&
+                v2_distance(sandbox_flat(ship->pos), sandbox_flat(other->pos)) < BUNCHED_RADII * ship->radius;
         }
         log->bunched += bunched;
         log->flown += ship->id <= SHIPS;
@@ -64,7 +73,13 @@ static bool count_bunched(void *context, sandbox *s) {
 double contest_bunching(const char *params, uint64_t seed, double seconds) {
     flight_log log = {0};
     sandbox_player player = {.params = params};
-    sandbox_options options = {.bots = SHIPS, .seed = seed, .seconds = seconds, .players = &player, .player_count = 1, .watch = count_bunched, .watch_context = &log};
+    sandbox_options options = {.bots = SHIPS,
+                               .seed = seed,
+                               .seconds = seconds,
+                               .players = &player,
+                               .player_count = 1,
+                               .watch = count_bunched,
+                               .watch_context = &log};
     sandbox_result result = contest_play("space", options, NULL);
     sandbox_result_free(&result);
     return log.bunched / log.flown;

@@ -5,9 +5,10 @@
 /* The caller frees the result. `server_ns` (may be NULL) gets the processor time spent on snapshots. */
 sandbox_result contest_play(const char *game, sandbox_options options, double *server_ns);
 
-/* How many of `count` seeded duels to the death `first` wins. The two take turns at each starting place, and a
- * duel that nobody has won after two minutes is no win. */
-int contest_duels(const char *game, const char *mode, sandbox_player first, sandbox_player second, int count, uint64_t seed);
+/* How many of `count` seeded duels to the death `first` wins. The two take turns at each starting place, and
+ * a duel that nobody has won after two minutes is no win. */
+int contest_duels(const char *game, const char *mode, sandbox_player first, sandbox_player second, int count,
+                  uint64_t seed);
 
 /* The share of time that a ship spends within six radii of one of its own side, in a dogfight of twenty. */
 double contest_bunching(const char *params, uint64_t seed, double seconds);

@@ -11,12 +11,15 @@ static uint64_t first_seed(void) {
 }
 
 TEST_EACH(each_step_of_skill_wins_most_duels, 3) {
-    static const char *const setups[][3] = {{"skirmisher", "turf", "fight"}, {"fighter", "space"}, {"brawler", "arena"}};
+    static const char *const setups[][3] = {
+        {"skirmisher", "turf", "fight"}, {"fighter", "space"}, {"brawler", "arena"}};
     int least = DUELS;
     printf("%-10s wins of %d duels:", setups[_i][0], DUELS);
     for (int step = 1; step <= 4; step++) {
-        sandbox_player better = {setups[_i][0], 0.25f * (float)step, true}, worse = {setups[_i][0], 0.25f * (float)(step - 1), true};
-        int wins = contest_duels(setups[_i][1], setups[_i][2], better, worse, DUELS, first_seed() + (uint64_t)step * DUELS);
+        sandbox_player better = {setups[_i][0], 0.25f * (float)step, true},
+                       worse = {setups[_i][0], 0.25f * (float)(step - 1), true};
+        int wins = contest_duels(setups[_i][1], setups[_i][2], better, worse, DUELS,
+                                 first_seed() + (uint64_t)step * DUELS);
         printf("  %g over %g: %d", better.skill, worse.skill, wins);
         least = wins < least ? wins : least;
     }
@@ -25,7 +28,8 @@ TEST_EACH(each_step_of_skill_wins_most_duels, 3) {
 }
 
 TEST(brawler_beats_derp) {
-    int wins = contest_duels("arena", NULL, (sandbox_player){"brawler"}, (sandbox_player){"derp"}, DUELS, first_seed());
+    int wins = contest_duels("arena", NULL, (sandbox_player){"brawler"}, (sandbox_player){"derp"}, DUELS,
+                             first_seed());
     printf("brawler beats derp in %d of %d duels\n", wins, DUELS);
     ck_assert_int_ge(wins, DUELS * 75 / 100);
 }
@@ -37,7 +41,8 @@ TEST(fighters_with_ranges_bunch_half_as_long) {
         varied += contest_bunching(NULL, seed, 60) / MATCHES;
         alike += contest_bunching(FIGHTERS_ALIKE, seed, 60) / MATCHES;
     }
-    printf("time bunched: %.1f%% with ranges, %.1f%% with each range at its middle; ratio %.2f\n", 100 * varied, 100 * alike, varied / alike);
+    printf("time bunched: %.1f%% with ranges, %.1f%% with each range at its middle; ratio %.2f\n",
+           100 * varied, 100 * alike, varied / alike);
     ck_assert_double_le(varied, alike / 2);
 }
 
@@ -46,12 +51,16 @@ TEST_EACH(skirmishers_score_in_both_modes_at_both_scales, 2) {
     for (int scale = 1; scale <= 32; scale += 31) {
         uint32_t total = 0, least = UINT32_MAX;
         for (uint64_t seed = first_seed(); seed < first_seed() + 10; seed++) {
-            sandbox_result result = contest_play("turf", (sandbox_options){.scale = (float)scale, .seed = seed, .seconds = 60, .mode = modes[_i]}, NULL);
+            sandbox_result result = contest_play(
+                "turf",
+                (sandbox_options){.scale = (float)scale, .seed = seed, .seconds = 60, .mode = modes[_i]},
+                NULL);
             total += result.total.score;
             least = result.total.score < least ? result.total.score : least;
             sandbox_result_free(&result);
         }
-        printf("%-8s at %2d units a cell: %.1f points a minute, and at least %u\n", modes[_i], scale, total / 10.0, least);
+        printf("%-8s at %2d units a cell: %.1f points a minute, and at least %u\n", modes[_i], scale,
+               total / 10.0, least);
         ck_assert_uint_ge(least, 10);
     }
 }
@@ -66,7 +75,11 @@ TEST_EACH(explorers_finish_generated_dungeons, 4) {
     double seconds = 0;
     for (uint64_t seed = first_seed(); seed < first_seed() + DUNGEONS; seed++) {
         sandbox_player player = {.skill = setups[_i].skill};
-        sandbox_options options = {.bots = setups[_i].bots, .seed = seed, .lag_ms = setups[_i].lag_ms, .players = &player, .player_count = 1};
+        sandbox_options options = {.bots = setups[_i].bots,
+                                   .seed = seed,
+                                   .lag_ms = setups[_i].lag_ms,
+                                   .players = &player,
+                                   .player_count = 1};
         sandbox_result result = contest_play("dungeon", options, NULL);
         bool all = true;
         for (uint32_t i = 0; i < result.bots.count; i++)
@@ -78,6 +91,8 @@ TEST_EACH(explorers_finish_generated_dungeons, 4) {
         seconds += result.seconds / DUNGEONS;
         sandbox_result_free(&result);
     }
-    printf("%d explorers, skill %g, lag %3d ms: all finished in %d of %d dungeons, in %.0f s on average, with %d stuck events\n", setups[_i].bots, setups[_i].skill, setups[_i].lag_ms, finished, DUNGEONS, seconds, stuck);
+    printf("%d explorers, skill %g, lag %3d ms: all finished in %d of %d dungeons, in %.0f s on average, "
+           "with %d stuck events\n",
+           setups[_i].bots, setups[_i].skill, setups[_i].lag_ms, finished, DUNGEONS, seconds, stuck);
     ck_assert_int_ge(finished, DUNGEONS * 99 / 100);
 }

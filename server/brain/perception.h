@@ -1,0 +1,72 @@
+/* The inside of the senses, shared by senses*.c alone. */
+#pragma once
+#include "brain/senses.h"
+
+enum {
+    MOST_GLIMPSES = 128,
+    MOST_NEWS = 1024,
+    MOST_FADING = 24, /* memories that are out of sight and not kept */
+    MOST_MEMORIES = 4096,
+    MOST_HELD = 64,
+    MOST_PICKED_UP = 4,
+    FEW_ROWS = 48, /* up to this many, going through a kind's rows beats the spatial index */
+};
+#define FEEL_RADII_OF_ITEMS 3.f
+#define MARKER_SECONDS 0.5
+#define UNBLOCK_SECONDS 20.0
+
+typedef enum { NEWS_SEEN, NEWS_LOST, NEWS_GONE, NEWS_NOISE, NEWS_BLOW, NEWS_VOID } news;
+
+typedef struct {
+    uint32_t id, signature; /* of the last news about it */
+    double sent;
+} glimpse;
+
+typedef struct {
+    double time; /* when it reached the brain */
+    vec3 pos;
+} sound;
+
+typedef struct {
+    double time;
+    vec3 pos;
+    float distance;
+    uint32_t enemy; /* who made it, or NO_ENTITY */
+    bool waiting;
+} heard_sound;
+
+typedef struct perception {
+    heard_sound pending[2]; /* the nearest noise and blow since the last think */
+    uint32_t row;           /* where its own entity last was */
+    ARRAY(glimpse) glimpses;
+    thing_list queue;
+    float enough;          /* a distance within which the last look found all that it could attend to, or 0 */
+    sound sounds[2];       /* the last noise, and the last blow */
+    ARRAY(uint32_t) shown; /* by the game's `sees` */
+    pickup picked_up[MOST_PICKED_UP];
+    uint32_t picked_up_count;
+    uint32_t team;
+    double marker_time;
+    bool failed;
+} perception;
+
+/* senses_sight.c */
+/* THING_ALLY, THING_ENEMY or 0. */
+uint32_t sight_relation(const scene *now, uint32_t row, uint32_t team);
+void sight_read_stats(const brain *b, const entity_table *table, uint32_t row, thing *out);
+void sight_read_entity(const thought *t, const scene *now, uint32_t row, thing *out);
+bool sight_takes_in(const thought *t, const viewpoint *v, vec3 pos, uint32_t kind, float distance);
+/* Glimpses what is in view, and adds news of what has changed. */
+void sight_look(thought *t, const viewpoint *v);
+
+/* senses_memory.c */
+/* NULL if the queue is full. */
+thing *news_add(perception *p, news what, uint32_t id, double time);
+void news_add_sounds(thought *t);
+/* Passes on all that is as old as the reaction time. */
+void news_deliver(thought *t);
+void memory_feel_held(thought *t, const scene *now, uint32_t row);
+bool memory_feel_vanished(thought *t, uint32_t id);
+void memory_read_markers(thought *t, const scene *now);
+/* Drops what has faded, and notices what has gone. */
+void memory_review(thought *t, const viewpoint *v);
