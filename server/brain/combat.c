@@ -254,7 +254,23 @@ const behaviour_type dodge_behaviour = {
     dodge,
     USES_LEGS};
 
-enum { TURN_TARGET, TURN_PACE };
+enum { TURN_TARGET, TURN_PACE, TURN_BEARING };
+#define BEARING_KEY \
+    { \
+        "bearing", TAKES_NUMBER, NULL, \
+            "The side of the target that it keeps to, in degrees. A range spreads a crowd around it.", -360, \
+            360 \
+    }
+
+static float weapon_range(const thought *t) {
+    return t->mind->kit.values[PARAM_WEAPON_RANGE] * t->radius;
+}
+
+static vec2 bearing_of(const thought *t, const behaviour *b) {
+    return b->set[TURN_BEARING].index == UNSET
+               ? v2(0, 0)
+               : trig_direction(thought_number(t, b->set[TURN_BEARING]) * DEGREES);
+}
 
 /* A ship that only turns and thrusts takes to a route when a wall is in the way. */
 static behaviour_result turn_toward(thought *t, const behaviour *b) {
@@ -266,12 +282,17 @@ static behaviour_result turn_toward(thought *t, const behaviour *b) {
         return close_in(t, b, it, 4 * t->radius, pace);
     if (!(it->flags & (THING_SEEN | THING_PLACE)) && v3_distance(it->pos, t->self.pos) < 6 * t->radius)
         thought_note(t, it, THING_FORGOTTEN);
-    return legs_go_along(t, offset_to(t, it), pace);
+    vec2 to = offset_to(t, it);
+
+    /* It swings out to its own side while far, and is flying straight by the time that it can shoot. */
+    float aside = clampf(6 * (v2_length(to) - 0.9f * weapon_range(t)), 0, 0.9f * v2_length(to));
+    return legs_go_along(t, v2_mad(to, bearing_of(t, b), aside), pace);
 }
 
 const behaviour_type turn_toward_behaviour = {
     {{"turn_toward", TAKES_QUERY, NEEDED, "Heads straight for a target without ever braking."},
-     PACE_KEY("1")},
+     PACE_KEY("1"),
+     BEARING_KEY},
     turn_toward,
     USES_LEGS};
 
@@ -292,12 +313,16 @@ static behaviour_result turn_away(thought *t, const behaviour *b) {
     if (!it)
         return BEHAVIOUR_IDLE;
     vec2 away = v2_mad(v2_unit(v2_scale(offset_to(t, it), -1)), v3_ground(t->body->facing), 0.1f);
-    return head_clear_of_walls(t, v2_unit(away), thought_number(t, b->set[TURN_PACE]));
+    /* The more room it has, the more it bears off to its own side. */
+    return head_clear_of_walls(
+        t, v2_unit(v2_mad(away, bearing_of(t, b), 3.5f * v2_length(offset_to(t, it)) / weapon_range(t))),
+        thought_number(t, b->set[TURN_PACE]));
 }
 
 const behaviour_type turn_away_behaviour = {
     {{"turn_away", TAKES_QUERY, NEEDED, "Heads straight away from a target, bending round walls."},
-     PACE_KEY("1")},
+     PACE_KEY("1"),
+     BEARING_KEY},
     turn_away,
     USES_LEGS};
 

@@ -1,5 +1,6 @@
 /* Behaviours that take the bot somewhere in peacetime. */
 #include "brain/behaviours.h"
+#include "brain/explore.h"
 #include "brain/senses.h"
 
 #define TOUCH_SECONDS 1.2f /* for a touch or a press to show in the game, before the bot gives up on it */
@@ -105,6 +106,8 @@ static bool walk_leg(thought *t, const behaviour *b, const thing *it) {
     slot->phase = ROUND_WALKING;
     if (result == BEHAVIOUR_BUSY)
         return false;
+    if (result == BEHAVIOUR_FAILED && it->flags & THING_PLACE)
+        explore_write_off(t, it->pos);
     thing *reached = result == BEHAVIOUR_DONE ? thought_memory(t, it) : NULL;
     if (reached && reached->flags & THING_LANDMARK)
         reached->time = t->now;
@@ -196,13 +199,18 @@ static behaviour_result follow(thought *t, const behaviour *b) {
     if (!it || it->flags & THING_BLOCKED)
         return BEHAVIOUR_IDLE;
     behaviour_slot *slot = thought_slot(t, b);
-    float within =
-        it->flags & (THING_SEEN | THING_PLACE) ? thought_distance(t, b->set[FOLLOW_WITHIN]) : 2 * t->radius;
-    slot->phase = v3_distance(t->self.pos, thought_position(t, it)) > (slot->phase ? 1 : 1.4f) * within;
-    if (slot->phase)
-        legs_approach(t, b, it, (trip_plan){0, 0.8f * within, thought_number(t, b->set[FOLLOW_PACE]), 1});
-    else
+    bool in_view = it->flags & (THING_SEEN | THING_PLACE);
+    float within = in_view ? maxf(thought_distance(t, b->set[FOLLOW_WITHIN]), t->radius) : 2 * t->radius;
+    /* It matches the leader's pace, and hurries or slows by how far it is from its place. */
+    vec3 goal = in_view ? it->pos : thought_guess(t, it);
+    float slack = v3_distance(t->self.pos, goal) / within - 1;
+    float wish = slack + (in_view ? v3_length(thing_velocity(it)) / t->body->spec.speed : 1);
+    float pace = minf(wish, thought_number(t, b->set[FOLLOW_PACE]));
+    slot->phase = slack > (slot->phase ? -0.4f : 0) && wish > (slot->phase ? 0.1f : 0.3f);
+    if (!slot->phase)
         eyes_look_at(t, it, LOOK_AT);
+    else if (legs_go_to(t, b, goal, (trip_plan){thing_key(it), 0, pace, 1}) == BEHAVIOUR_FAILED)
+        give_up_on(t, it);
     return BEHAVIOUR_BUSY;
 }
 
@@ -222,9 +230,7 @@ static behaviour_result search(thought *t, const behaviour *b) {
     if (!it && slot->phase == SEARCH_FRESH)
         return BEHAVIOUR_IDLE;
     if (it && (slot->phase == SEARCH_FRESH || it->time > slot->ready)) {
-        /* It probably carried on the way that it was going. */
-        vec3 onward = v3_mad(it->pos, thing_velocity(it), 0.5f);
-        slot->point = nav_walkable(t->body->space, &t->want->beliefs, it->pos, onward) ? onward : it->pos;
+        slot->point = thought_guess(t, it);
         slot->ready = it->flags & THING_PLACE && it->time == t->now ? INFINITY : it->time;
         slot->phase = SEARCH_GOING;
     }

@@ -4,7 +4,8 @@
 #include "brain/behaviours.h"
 #include "brain/senses.h"
 
-enum { MOST_MILESTONES = 4096 };
+enum { MOST_MILESTONES = 4096, MOST_VANTAGES = 4096 };
+#define VANTAGE_RADII 5.f
 #define SAME_PLACE_RADII 1.5f
 
 static bool is_milestone(const thought *t, uint32_t kind, vec3 pos) {
@@ -24,6 +25,23 @@ void explore_note_milestone(thought *t, uint32_t kind, vec3 pos) {
     t->events->text.failed |= !array_push(&e->milestones, (milestone){pos, kind});
 }
 
+static bool is_like(const thought *t, const vantage *a, vantage b) {
+    return v3_distance(a->pos, b.pos) < VANTAGE_RADII * t->radius && v2_distance(a->facing, b.facing) < 1;
+}
+
+static void add_vantage(thought *t, vantage fresh) {
+    exploring *e = t->mind->exploring;
+    for (uint32_t i = e->vantages.count; i--;)
+        if (is_like(t, &e->vantages.items[i], fresh))
+            return;
+    t->events->text.failed |= e->vantages.count < MOST_VANTAGES && !array_push(&e->vantages, fresh);
+}
+
+void explore_write_off(thought *t, vec3 pos) {
+    if (t->mind->exploring)
+        add_vantage(t, (vantage){pos});
+}
+
 void explore_update(thought *t) {
     mind *m = t->mind;
     if (!m->exploring && !(m->exploring = calloc(1, sizeof *m->exploring))) {
@@ -35,6 +53,9 @@ void explore_update(thought *t) {
         e->has_points = true;
         t->events->text.failed |= !points_make(t);
     }
+    vantage here = {t->self.pos, v2_unit(v3_ground(t->body->facing))};
+    if (!is_like(t, &e->last_vantage, here))
+        add_vantage(t, e->last_vantage = here);
     const pickup *taken;
     for (uint32_t i = 0; (taken = senses_pickup(t, i)); i++) {
         const thing *key = memory_find(&m->memories, (uint64_t)THING_POCKETED << 32 | taken->id);
@@ -53,6 +74,7 @@ void explore_destroy(exploring *e) {
     if (e) {
         array_free(&e->milestones);
         array_free(&e->doors);
+        array_free(&e->vantages);
     }
     free(e);
 }
@@ -76,12 +98,29 @@ static float is_restocked(thought *t, const thing *it, uint32_t argument) {
     return is_milestone(t, it->kind, it->pos);
 }
 
+static float is_overlooked(thought *t, const thing *it, uint32_t argument) {
+    (void)argument;
+    const exploring *e = t->mind->exploring;
+    viewpoint v = senses_viewpoint(t, NULL);
+    for (uint32_t i = 0; e && i < e->vantages.count; i++) {
+        v.eye = e->vantages.items[i].pos;
+        v.facing = e->vantages.items[i].facing;
+        if (v3_distance(v.eye, it->pos) < v.range / 2 &&
+            (v2_length(v.facing) == 0 || viewpoint_faces(&v, it->pos)) &&
+            nav_sight(v.space, &t->want->beliefs, v.eye, it->pos))
+            return false;
+    }
+    return true;
+}
+
 const measure explore_measures[] = {
     {"progress", false, TAKES_NOTHING, progress,
      "It has just visited, taken, worked or unbarred something for the first time.", NEEDS_MILESTONES},
     {"took", false, TAKES_KINDS, took, "How many of that kind it has just picked up."},
     {"restocked", true, TAKES_NOTHING, is_restocked,
      "The bot has taken one of its kind from that place before.", NEEDS_MILESTONES},
+    {"overlooked", true, TAKES_NOTHING, is_overlooked, "The bot has never had a good look at that place.",
+     NEEDS_MILESTONES},
     {"barred",
      true,
      TAKES_NOTHING,

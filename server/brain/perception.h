@@ -9,7 +9,8 @@ enum {
     MOST_MEMORIES = 4096,
     MOST_HELD = 64,
     MOST_PICKED_UP = 4,
-    FEW_ROWS = 48, /* up to this many, going through a kind's rows beats the spatial index */
+    MOST_IN_A_PILE = 64, /* after this many within feeling, it looks no further */
+    FEW_ROWS = 48,       /* up to this many, going through a kind's rows beats the spatial index */
 };
 #define FEEL_RADII_OF_ITEMS 3.f
 #define MARKER_SECONDS 0.5

@@ -123,6 +123,7 @@ typedef struct {
 typedef struct {
     const viewpoint *view;
     uint32_t attention;
+    uint32_t piled; /* entities met within feeling */
     uint8_t counts[2 * MOST_SENSED_KINDS];
     candidate nearest[2 * MOST_SENSED_KINDS][MOST_ATTENTION];
 } survey;
@@ -170,8 +171,11 @@ static void sweep_ring(thought *t, survey *s, uint32_t kinds, float beyond, floa
         for (; p < end; p++) {
             float squared = (p->x - eye.x) * (p->x - eye.x) + (p->y - eye.y) * (p->y - eye.y);
             if (squared <= outer && squared > inner &&
-                brain_kind_bit(t->brain, now->entities.kind[p->row]) & kinds)
+                brain_kind_bit(t->brain, now->entities.kind[p->row]) & kinds) {
                 consider(t, s, p->row, -1, visible);
+                if (squared < s->view->feel * s->view->feel && ++s->piled >= MOST_IN_A_PILE)
+                    return;
+            }
         }
     }
 }
@@ -207,7 +211,7 @@ static void sweep(thought *t, survey *s, float within, float visible) {
     float near = p->enough > 0 ? clampf(1.3f * p->enough, 2 * s->view->feel, within) : within;
     sweep_ring(t, s, crowded, 0, near, visible);
     p->enough = attention_span(b, s, crowded);
-    if (near < within && p->enough > 0.999f * near) {
+    if (near < within && s->piled < MOST_IN_A_PILE && p->enough > 0.999f * near) {
         sweep_ring(t, s, crowded, near, within, visible);
         p->enough = attention_span(b, s, crowded);
     }
@@ -261,6 +265,7 @@ void sight_look(thought *t, const viewpoint *v) {
     perception *p = t->mind->perception;
     survey s;
     s.view = v;
+    s.piled = 0;
     s.attention = (uint32_t)thought_number(t, t->brain->senses[SENSE_ATTENTION]);
     memset(s.counts, 0, sizeof s.counts);
     gather(t, &s);

@@ -147,6 +147,12 @@ static inline vec3 thought_position(const thought *t, const thing *it) {
     return v3_mad(it->pos, thing_velocity(it), minf((float)(t->now - it->time), 1));
 }
 
+/* Where to look for something that went out of sight: a little further along the way that it was going. */
+static inline vec3 thought_guess(const thought *t, const thing *it) {
+    vec3 onward = v3_mad(it->pos, thing_velocity(it), 0.5f);
+    return nav_walkable(t->body->space, &t->want->beliefs, it->pos, onward) ? onward : it->pos;
+}
+
 /* conditions.c */
 float expression_value(thought *t, uint32_t node, const thing *subject);
 static inline bool expression_holds(thought *t, uint32_t node, const thing *subject) {

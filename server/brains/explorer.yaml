@@ -50,9 +50,11 @@ queries:
   locked_door: {find: door, where: barred}
   new_room: {find: room, where: not visited and reachable, falloff: 20, noise: 0.3, keep: forever}
   old_room: {find: room, where: age > 4 and reachable, score: {age: 1}, falloff: 40, noise: 0.6, keep: forever}
+  nook: {find: place, within: 0, tries: 64, where: overlooked and route < 1000, score: {route: -1}, keep: 10}
 
 conditions:
-  stalled: since search < since progress
+  blundered: failed and since stuck < 1
+  stalled: since search < since progress or since blundered < since progress
   strayed: lure > 0.5 and point.route > point.route from fork
   # Something that it wants is out of reach, and a room that it has not seen may hold the answer.
   thwarted: (knows unseen and knows locked_door) or (knows any_exit and not knows way_out)
@@ -63,6 +65,7 @@ meters:
   happiness:
     start: 1
     rate: {frustration >= 1: -despair_rate, not stalled and happiness > 0: 0.05}
+  weariness: {rate: {always: -0.1, in fight: 0.2}, report: false}
   lure: {rate: {in explore: -0.1}, report: false}
   greed: {rate: -0.01, report: false}
 
@@ -72,7 +75,7 @@ always:
   - {add: frustration, amount: -0.4, if: progress and happiness > 0}
   - {add: lure, amount: 0.35, if: took loot}
   - {add: greed, amount: 0.25, if: took loot and not progress}
-  - {doubt: , every: 20, if: stalled and happiness > 0}
+  - {doubt: , every: 25, if: stalled and happiness > 0}
   - open_doors
 
 states:
@@ -96,11 +99,11 @@ states:
     do:
       - {fire: foe, if: can fire}
       - go_to: home
-    next: {left: done, trapped: failed}
+    next:
+      left: {when: done, why: it is back where it came in}
+      trapped: {when: failed, why: it cannot get back}
   fight:
-    when: can fire and sees foe
-    max_time: 6
-    cooldown: 2
+    when: can fire and sees foe and (weariness < 0.4 or in fight and weariness < 1 or hit)
     do:
       - fire: foe
       - {keep_range: foe, near: 0.25 weapon_range, far: weapon_range}
@@ -133,7 +136,7 @@ states:
     do: {go_to: new_room}
   exit:
     when: knows way_out
-    why: no point is left to visit; heading for {way_out}
+    why: no point is left that it can reach; heading for {way_out}
     do: {go_to: way_out}
     next:
       finished: {when: done, why: it reached the exit}
@@ -147,5 +150,6 @@ states:
   search:
     why: it can reach nothing new
     do:
+      - {wander: nook, pace: 0.5, hurry: frustration}
       - {wander: old_room, pace: 0.5, hurry: frustration}
       - {wander: place, pace: 0.5, hurry: frustration}

@@ -2,10 +2,10 @@ about: A dogfighter for thrust bodies. It makes passes at a target, breaks off w
 
 # Each ship draws its own, so that a wing of them spreads out.
 params:
-  near: [5, 16]         # it turns away from a target closer than this
-  far: [18, 40]         # and back once it has this much room
+  near: [0.1 weapon_range, 0.5 weapon_range]   # it turns away from a target closer than this
+  far: [0.7 weapon_range, 2.3 weapon_range]      # and back once it has this much room
   throttle: [0.6, 1]
-  fickleness: 0.6       # how far its choice of target strays from the nearest
+  quarter: [0, 360]                              # the side that it attacks from, in degrees
 
 senses:
   range: 150
@@ -15,7 +15,6 @@ queries:
     find: player
     where: enemy and alive
     score: {distance: -1, angle: -0.1, health: -10, not seen: -200}
-    noise: fickleness
     loyalty: 0.4
 
 states:
@@ -24,15 +23,15 @@ states:
     do: stand
   break_off:
     when: foe.distance < near or (in break_off and foe.distance < far)
-    max_time: 3
+    max_time: 5
     cooldown: 1
     do:
-      - {turn_away: foe, pace: throttle}
+      - {turn_away: foe, pace: throttle, bearing: quarter}
   attack:
     when: knows foe
     do:
       - fire: foe
-      - {turn_toward: foe, pace: throttle}
+      - {turn_toward: foe, pace: throttle, bearing: quarter}
   cruise:
     do:
       - {cruise: place, pace: throttle}

@@ -13,4 +13,5 @@ int contest_duels(const char *game, const char *mode, sandbox_player first, sand
 /* The share of time that a ship spends within six radii of one of its own side, in a dogfight of twenty. */
 double contest_bunching(const char *params, uint64_t seed, double seconds);
 /* Each of the fighter's ranges, fixed at its middle. */
-#define FIGHTERS_ALIKE "{\"near\": 10.5, \"far\": 29, \"throttle\": 0.8}"
+#define FIGHTERS_ALIKE \
+    "{\"near\": \"0.3 weapon_range\", \"far\": \"1.5 weapon_range\", \"throttle\": 0.8, \"quarter\": 180}"

@@ -17,7 +17,7 @@ enum { MOST_ROWS = 128 };
 static void require(const stage *s, bool good) {
     if (good)
         return;
-    fprintf(stderr, "the stage failed: %s\n", s ? s->complaint : "out of memory");
+    fprintf(stderr, "the stage failed: %s\n", s->complaint);
     abort();
 }
 
@@ -30,7 +30,8 @@ static void note_complaint(void *context, const char *code, const char *message)
 stage *stage_open(stage_options options) {
     stage *s = calloc(1, sizeof *s);
     char *text = strdup(options.rows ? options.rows : "");
-    require(NULL, s && text);
+    if (!s || !text)
+        abort();
     s->options = options;
     for (char *c = text; *c; c++)
         *c = (char)(isalnum((unsigned char)*c) ? '.' : *c);

@@ -24,6 +24,7 @@ TEST_EACH(each_step_of_skill_wins_most_duels, 3) {
         least = wins < least ? wins : least;
     }
     printf("\n");
+    fflush(stdout);
     ck_assert_int_ge(least, DUELS * 60 / 100);
 }
 
@@ -31,6 +32,7 @@ TEST(brawler_beats_derp) {
     int wins = contest_duels("arena", NULL, (sandbox_player){"brawler"}, (sandbox_player){"derp"}, DUELS,
                              first_seed());
     printf("brawler beats derp in %d of %d duels\n", wins, DUELS);
+    fflush(stdout);
     ck_assert_int_ge(wins, DUELS * 75 / 100);
 }
 
@@ -43,6 +45,7 @@ TEST(fighters_with_ranges_bunch_half_as_long) {
     }
     printf("time bunched: %.1f%% with ranges, %.1f%% with each range at its middle; ratio %.2f\n",
            100 * varied, 100 * alike, varied / alike);
+    fflush(stdout);
     ck_assert_double_le(varied, alike / 2);
 }
 
@@ -94,5 +97,6 @@ TEST_EACH(explorers_finish_generated_dungeons, 4) {
     printf("%d explorers, skill %g, lag %3d ms: all finished in %d of %d dungeons, in %.0f s on average, "
            "with %d stuck events\n",
            setups[_i].bots, setups[_i].skill, setups[_i].lag_ms, finished, DUNGEONS, seconds, stuck);
+    fflush(stdout);
     ck_assert_int_ge(finished, DUNGEONS * 99 / 100);
 }

@@ -121,7 +121,7 @@ TEST(chase_catches_a_moving_target) {
 
 TEST_EACH(keep_range_settles_in_its_band_from_either_side, 2) {
     begin("{keep_range: enemy, near: 14, far: 18}");
-    actor *enemy = stage_enemy(s, _i ? v2(17, 5.5f) : v2(2.5f, 9));
+    actor *enemy = stage_enemy(s, _i ? v2(17, 5.5f) : v2(5, 9.4f));
     stage_play(s, 4);
     ck_assert(radii_to(enemy) > 13.5f && radii_to(enemy) < 18.5f && v2_length(bot->vel) == 0);
     stage_close(s);

@@ -104,6 +104,7 @@ static double time_to_answer(const char *brain, float skill, uint64_t seed) {
         double now = s[0]->time;
         const actor *bot = &s[0]->actors[1];
         enemies[0]->pos = enemies[1]->pos = v2_mad(bot->pos, bot->facing, 7);
+        enemies[0]->vel = enemies[1]->vel = bot->vel;
         if (now >= moved_at)
             enemies[1]->pos = v2_mad(enemies[1]->pos, v2_perp(bot->facing), 2);
         stage_step(s[0]);
