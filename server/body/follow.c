@@ -183,6 +183,10 @@ static bool has_reached(const stride *s, vec3 goal) {
         squared > 0 && !b->jumped ? v2_mad(to, back, -clampf(v2_dot(to, back) / squared, 0, 1)) : to;
     /* It aims inside the radius that was asked for, so that a game which measures the same radius agrees. */
     float near = 0.8f * (s->want->arrive_radius > 0 ? s->want->arrive_radius : b->spec.radius);
+    /* A baked floor ends a little short of where the body fits, which may have moved the goal that far. */
+    float moved = v2_distance(v3_ground(goal), v3_ground(s->want->goal));
+    if (s->tick->scene->axes.dims == 3 && moved < 2 * b->spec.radius)
+        near = maxf(near - moved, 0.6f * near);
     if (s->state->stalled > 0.5f + b->response.lag)
         near = s->state->avoid.path_blocked ? maxf(near, 2.5f * b->spec.radius)
                                             : maxf(near, 0.5f * b->spec.radius) * 1.25f;
