@@ -4,7 +4,7 @@ $(BUILD)/obj/server/match/recording.c.o: $(DECIDING)
 $(BUILD)/obj/server/match/recording.c.o: ALL_CFLAGS += -DBUILD_CHECKSUM='"$(shell printf %08x $$(cat $(DECIDING) | cksum | cut -d' ' -f1))"'
 
 # The page's checks need Node.js 20 and Chromium (CHROMIUM names it, if it is not /usr/bin/chromium).
-.PHONY: lint-page format-page test-browser picture
+.PHONY: lint-page format-page test-browser picture bench-page
 BROWSER_TOOLS := tests/browser/node_modules/.package-lock.json
 BROWSER_BIN   := tests/browser/node_modules/.bin
 PAGE_SCRIPTS  := $(wildcard server/viewer/*.js server/report/*.js server/viewer/*.ts tests/browser/*.js)
@@ -22,6 +22,9 @@ format-page: $(BROWSER_TOOLS)
 
 test-browser: all $(BROWSER_TOOLS)
 	@$(TEST_ENV) node --test --test-concurrency=1 --test-reporter=spec $(if $(ONLY),--test-name-pattern=$(ONLY)) tests/browser/*.test.js
+
+bench-page: all $(BROWSER_TOOLS)
+	@$(TEST_ENV) node tests/browser/bench.js
 
 # Takes docs/viewer.png again.
 picture: all $(BROWSER_TOOLS)

@@ -72,10 +72,11 @@ function bodyColour(frame, { row, bot }, byTeam) {
 }
 
 /** @param {Pen} pen @param {Frame} frame @param {Spot} spot @param {string} colour */
-function drawBody(pen, frame, { row, bot, at, radius: exact }, colour) {
+function drawBody(pen, frame, spot, colour) {
+    const { row, bot, at } = spot;
     const { entities, bots } = frame;
     const { art, ctx } = pen;
-    const radius = Math.max(exact || 6, 3.5);
+    const radius = Math.max(spot.radius || 6, 3.5);
     const moves = bot >= 0 ? MOVES[bots.moves[bot]] : "";
     let [dx, dy] = art.flat(entities.facing, row * art.dims);
     if (!dx && !dy && bot >= 0 && moves !== "first_person") [dx, dy] = art.flat(bots.aim, bot * art.dims);
@@ -85,13 +86,11 @@ function drawBody(pen, frame, { row, bot, at, radius: exact }, colour) {
         at[0] + ((dx * ahead - dy * aside) * radius) / length,
         at[1] + ((dy * ahead + dx * aside) * radius) / length,
     ];
-    let tall = radius;
+    const tall = halfHeight(pen, frame, spot);
     if (moves === "thrust") {
         pen.path([local(1.35, 0), local(-0.95, 0.9), local(-0.5, 0), local(-0.95, -0.9)]);
         ctx.closePath();
     } else if (art.side) {
-        const height = entities.size[row * art.dims + 1] || (bot >= 0 ? bots.height[bot] : 0);
-        tall = Math.max(radius, (height * pen.camera.scale) / 2);
         ctx.beginPath();
         ctx.roundRect(at[0] - radius, at[1] - tall, 2 * radius, 2 * tall, radius * 0.7);
     } else {
@@ -117,17 +116,31 @@ function drawBody(pen, frame, { row, bot, at, radius: exact }, colour) {
     }
 }
 
-/** One path for each colour, which keeps thousands of bodies cheap.
- * @param {Pen} pen @param {Frame} frame @param {Spot[]} bodies @param {boolean} byTeam */
-function drawCrowd(pen, frame, bodies, byTeam) {
+/** Plain dots, a colour at a time, which keeps thousands cheap and legible.
+ * @param {Pen} pen @param {Spot[]} spots @param {(spot: Spot) => string} colourOf @param {number} least width in pixels */
+function drawCrowd(pen, spots, colourOf, least) {
     const { ctx } = pen;
-    for (const [colour, spots] of Map.groupBy(bodies, (spot) => bodyColour(frame, spot, byTeam))) {
+    for (const [colour, some] of Map.groupBy(spots, colourOf)) {
         ctx.fillStyle = colour;
-        for (const { at, radius } of spots) {
-            if (radius > 2) pen.circle(at, radius).ctx.fill();
-            else ctx.fillRect(at[0] - 1.75, at[1] - 1.75, 3.5, 3.5);
+        for (const { at, radius } of some) {
+            if (radius > 2.5) pen.circle(at, radius).ctx.fill();
+            else ctx.fillRect(at[0] - least / 2, at[1] - least / 2, least, least);
         }
     }
+}
+
+/** @param {Pen} pen @param {Frame} frame @param {Spot[]} things */
+function drawThings(pen, frame, things) {
+    const sizes = Map.groupBy(things, ({ radius }) => things.length > CROWD && radius < 4);
+    for (const spot of sizes.get(false) ?? []) drawThing(pen, frame, spot);
+    const colours = frame.head.kinds.map((kind) => `${LevelArt.GLYPHS.get(kind)?.[0] ?? MUTED}88`);
+    drawCrowd(pen, sizes.get(true) ?? [], ({ row }) => colours[frame.entities.kind[row]], 1.5);
+}
+
+/** Half of what a body measures up the screen, in pixels. @param {Pen} pen @param {Frame} frame @param {Spot} spot */
+export function halfHeight({ art, camera }, { entities, bots }, { row, bot, radius }) {
+    const height = art.side ? entities.size[row * art.dims + 1] || (bots.height[bot] ?? 0) : 0;
+    return Math.max(radius || 6, 3.5, (height * camera.scale) / 2);
 }
 
 /** @param {Pen} pen @param {Frame} frame @param {Spot[]} spots @param {{labels: boolean, teams: boolean}} layers */
@@ -143,17 +156,19 @@ export function drawEntities(pen, frame, spots, layers) {
         ctx.globalAlpha = here ? 1 : 0.22;
         const some = floors.get(here) ?? [];
         const bodies = some.filter(isBody);
-        for (const spot of some) if (!isBody(spot) && !isHeld(spot)) drawThing(pen, frame, spot);
-        if (bodies.length > CROWD) drawCrowd(pen, frame, bodies, layers.teams);
+        const loose = some.filter((spot) => !isBody(spot) && !isHeld(spot));
+        const held = some.filter((spot) => !isBody(spot) && isHeld(spot));
+        drawThings(pen, frame, loose);
+        if (bodies.length > CROWD) drawCrowd(pen, bodies, (spot) => bodyColour(frame, spot, layers.teams), 3.5);
         else for (const spot of bodies) drawBody(pen, frame, spot, bodyColour(frame, spot, layers.teams));
-        for (const spot of some) if (!isBody(spot) && isHeld(spot)) drawThing(pen, frame, spot);
+        if (bodies.length <= CROWD) drawThings(pen, frame, held);
         for (const { bot, at, radius } of bodies)
             if (frame.bots.stuck[bot]) pen.circle(at, radius + 6).stroke(BAD, 2, [3, 4]);
         if (!here || !layers.labels || bodies.length > MOST_LABELS) continue;
-        for (const { row, bot, at, radius } of bodies) {
-            const tall = pen.art.side && bot >= 0 ? (frame.bots.height[bot] * pen.camera.scale) / 2 : radius;
+        for (const spot of bodies) {
+            const { row, bot, at } = spot;
             const text = `${frame.entities.id[row]} ${bot >= 0 ? frame.stateOf(bot) : "player"}`;
-            pen.label(text, at, Math.max(tall, radius, 4) + 14, bot >= 0 ? "#b6c2d9" : MUTED);
+            pen.label(text, at, halfHeight(pen, frame, spot) + 15, bot >= 0 ? "#b6c2d9" : MUTED);
         }
     }
 }

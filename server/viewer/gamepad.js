@@ -64,7 +64,7 @@ export function drawGamepad({ kept, setting }, frame, bot, art) {
         circle(at, 9);
         ctx.fillStyle = at[0] || at[1] ? ACCENT : "#3d4a63";
         ctx.fill();
-        Object.assign(ctx, { textAlign: "center", font: "11px system-ui, sans-serif", fillStyle: MUTED });
+        Object.assign(ctx, { textAlign: "center", font: "11px Inter, system-ui, sans-serif", fillStyle: MUTED });
         ctx.fillText(names[stick], x, 98);
         Object.assign(ctx, { font: "11px ui-monospace, monospace", fillStyle: INK });
         ctx.fillText(values.map((value) => (+value.toFixed(2)).toFixed(2)).join("  "), x, 112);

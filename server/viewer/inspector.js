@@ -12,6 +12,9 @@ import { ACCENT, eventColour, stateColour } from "./palette.js";
 /** The keys of a mind that have a section of their own, or are drawn on the map. */
 const SHOWN = ["brain", "state", "why", "conditions", "weights", "params", "meters", "memories", "places", "squad"];
 
+/** With more than fit in the panel, those that hold come first. */
+const MANY_CONDITIONS = 12;
+
 /** @template {HTMLElement} T @param {T} element @param {string} colour */
 function coloured(element, colour) {
     element.style.setProperty("--colour", colour);
@@ -71,7 +74,9 @@ function showDetail(frame, detail, dims) {
     section("weights", weights, ([state, weight]) => bar([state, weight / total, brief(weight), stateColour(state)]));
     const meters = Object.entries(mind.meters ?? {}).map(([name, value]) => ({ name, value: +value.toFixed(2) }));
     section("meters", meters, ({ name, value }) => bar([name, value, value.toFixed(2), ACCENT]));
-    section("conditions", Object.entries(mind.conditions ?? {}), ([name, holds]) =>
+    const conditions = Object.entries(mind.conditions ?? {});
+    if (conditions.length > MANY_CONDITIONS) conditions.sort((a, b) => +b[1] - +a[1]);
+    section("conditions", conditions, ([name, holds]) =>
         Object.assign(make("span", holds ? "condition holds" : "condition", name), { title: String(holds) }),
     );
     showMemories(frame, mind, dims);

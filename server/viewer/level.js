@@ -476,8 +476,8 @@ class LevelArt {
             ladder: pen(),
             one_way: pen(),
         };
-        for (let r = top; r < bottom; r++) paths.lines.rect(left, r, right - left, 0);
-        for (let c = left; c < right; c++) paths.lines.rect(c, top, 0, bottom - top);
+        for (let r = top + 1; r < bottom; r++) paths.lines.rect(left, r, right - left, 0);
+        for (let c = left + 1; c < right; c++) paths.lines.rect(c, top, 0, bottom - top);
         for (let r = top; r < bottom; r++)
             for (let c = left; c < right; c++) if (rows[r][c] !== ".") this.#traceCell(paths, rows, r, c);
 

@@ -63,14 +63,11 @@ function changeMatch(by) {
     if (next && next.id !== session.match) session.open(next.id);
 }
 
-/** @param {number} seconds */
-const skip = (seconds) => session.seek((session.frame?.head.time ?? 0) + seconds);
-
 /** @type {[keys: string[], shown: string, does: string, act: (key: number) => void][]} `act` is told which key. */
 const KEYS = [
     [[" "], "Space", "Play or pause", () => session.play(!session.playing)],
     [[",", "."], ", .", "Step a tick back or on", (key) => session.step(key ? 1 : -1)],
-    [["ArrowLeft", "ArrowRight"], "← →", "Go a second back or on", (key) => skip(key ? 1 : -1)],
+    [["ArrowLeft", "ArrowRight"], "← →", "Go a second back or on", (key) => session.skip(key ? 1 : -1)],
     [["[", "]"], "[ ]", "Go to the last or next event", (key) => session.jump(key ? 1 : -1)],
     [["Home", "End"], "Home End", "Go to the start or the end", (key) => session.seek(session.span[key])],
     [["<", ">"], "< >", "Replay slower or faster", (key) => changeSpeed(key ? 1 : -1)],
@@ -105,9 +102,10 @@ function onKey(event) {
     changed();
 }
 
-/** The address names the match, the bot and a paused replay's frame, so that it can be sent to someone. */
-function readAddress() {
-    const given = new URLSearchParams(location.hash.slice(1));
+/** The address names the match, the bot and a paused replay's frame, so that it can be sent to someone.
+ * @param {string} address */
+function readAddress(address) {
+    const given = new URLSearchParams(new URL(address).hash.slice(1));
     /** @param {string} key */
     const number = (key) => (/^-?\d+$/.test(given.get(key) ?? "") ? Number(given.get(key)) : undefined);
     const [match, frame, tick] = ["match", "frame", "tick"].map(number);
@@ -184,8 +182,8 @@ onClick(byId("show-help"), () => help.showModal());
 matches.addEventListener("change", () => session.open(Number(matches.value)));
 speed.addEventListener("change", () => changeSpeed(0));
 addEventListener("keydown", onKey);
-addEventListener("hashchange", readAddress);
+addEventListener("hashchange", (event) => readAddress(event.newURL));
 new ResizeObserver(changed).observe(byId("map"));
 setInterval(writeAddress, 500);
-readAddress();
+readAddress(location.href);
 session.run();

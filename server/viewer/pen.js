@@ -82,7 +82,7 @@ export class Pen {
         if (!this.inView([x, y], 100)) return;
         const { ctx } = this;
         const short = text.length > 32 ? `${text.slice(0, 31)}…` : text;
-        ctx.font = "500 11px system-ui, sans-serif";
+        ctx.font = "500 11px Inter, system-ui, sans-serif";
         const w = ctx.measureText(short).width;
         const here = { x, y: y + down, w, h: 12 };
         if (

@@ -2,11 +2,16 @@
  * it can be paused and stepped back; a replay asks the server for any frame. */
 import { getFrame, getListing, getOverview, getSetting, getZones, Refusal } from "./api.js";
 
-/** @typedef {import("./api.js").Frame} Frame */
+/**
+ * @typedef {import("./api.js").Frame} Frame
+ * @typedef {import("./api.js").Query} Query
+ */
 
 const KEPT_FRAMES = 3600;
 const KEPT_BYTES = 64 << 20;
 const LISTING_MS = 1000;
+/** More than this, from a key that is held down, are dropped. */
+const MOST_MOVES = 4;
 
 /** @param {number} ms */
 const sleep = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
@@ -45,8 +50,9 @@ export class Session {
         teams: false,
     };
 
-    /** @type {import("./api.js").Query | undefined} The frame of a replay to fetch next. */
-    #wanted;
+    /** @type {((from?: FrameHead) => Query)[]} Where a replay goes next, each from where the last one led. */
+    #moves = [];
+    #stale = false;
     #playhead = 0;
     #playheadMs = 0;
     #listedMs = -Infinity;
@@ -91,7 +97,7 @@ export class Session {
 
     /** Fetches a paused replay's frame again, after a change in what is asked about it. */
     reload() {
-        if (this.replay && this.frame && !this.playing) this.#wanted ??= { frame: this.frame.head.frame };
+        this.#stale = true;
         this.#onChange();
     }
 
@@ -104,9 +110,9 @@ export class Session {
         this.#onChange();
     }
 
-    /** Pauses a replay at `{frame}`, `{time}` or `{tick}`. @param {import("./api.js").Query} where */
+    /** Pauses a replay at `{frame}`, `{time}` or `{tick}`. @param {Query} where */
     goTo(where) {
-        this.#wanted = where;
+        this.#moves = [() => where];
         this.play(false);
     }
 
@@ -118,17 +124,21 @@ export class Session {
 
     /** @param {number} frames */
     step(frames) {
-        if (!this.frame) return;
-        const from = Number(this.#wanted?.frame ?? this.frame.head.frame);
-        if (this.replay) this.goTo({ frame: Math.max(0, Math.min(this.replay.frames - 1, from + frames)) });
-        else this.#showKept(this.kept.indexOf(this.frame) + frames);
+        if (this.replay) this.#move((from) => ({ frame: Math.max(0, (from?.frame ?? 0) + frames) }));
+        else if (this.frame) this.#showKept(this.kept.indexOf(this.frame) + frames);
+    }
+
+    /** @param {number} seconds */
+    skip(seconds) {
+        if (this.replay) this.#move((from) => ({ time: Math.max(0, (from?.time ?? 0) + seconds) }));
+        else if (this.frame) this.seek(this.frame.head.time + seconds);
     }
 
     /** Goes to the next or the last thing that happened to the picked bot, or to any. @param {1 | -1} way */
     jump(way) {
         const now = this.frame?.head.frame ?? 0;
         if (this.replay) {
-            this.goTo({ frame: now, jump: way });
+            this.#move((from) => ({ frame: from?.frame, jump: way }));
             return;
         }
         const feed = this.kept.at(-1)?.head.feed ?? [];
@@ -157,6 +167,12 @@ export class Session {
             }
             await painted;
         }
+    }
+
+    /** @param {(from?: FrameHead) => Query} move */
+    #move(move) {
+        if (this.#moves.length < MOST_MOVES) this.#moves.push(move);
+        this.play(false);
     }
 
     /** @param {string} trouble */
@@ -202,13 +218,15 @@ export class Session {
         this.#onChange();
     }
 
-    /** @returns {import("./api.js").Query | undefined} */
+    /** @returns {Query | undefined} */
     #nextPlace() {
-        const wanted = this.#wanted;
-        this.#wanted = undefined;
+        const head = this.frame?.head;
+        const move = this.#moves.shift();
+        const again = this.#stale || head?.pending !== undefined;
+        this.#stale = false;
         if (!this.replay) return this.playing || !this.frame ? {} : undefined;
-        if (wanted) return wanted;
-        if (!this.playing) return this.frame?.head.pending === undefined ? undefined : { frame: this.frame.head.frame };
+        if (move) return move(head);
+        if (!this.playing) return again || !head ? { frame: head?.frame } : undefined;
         const now = performance.now();
         this.#playhead += (Math.min(now - this.#playheadMs, 250) / 1000) * this.speed;
         this.#playheadMs = now;
@@ -216,7 +234,7 @@ export class Session {
         return { time: this.#playhead };
     }
 
-    /** @param {import("./api.js").Query} where */
+    /** @param {Query} where */
     async #fetchFrame(where) {
         const { match, bot, layers, playing } = this;
         const last = this.kept.at(-1)?.head;

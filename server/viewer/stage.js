@@ -2,7 +2,7 @@
 import { NONE } from "./api.js";
 import { Camera } from "./camera.js";
 import { beginDrawing, brief, byId, make, refresh, setText } from "./dom.js";
-import { drawEntities, placeEntities } from "./entities.js";
+import { drawEntities, halfHeight, placeEntities } from "./entities.js";
 import { ACCENT } from "./palette.js";
 import { Pen } from "./pen.js";
 import * as thoughts from "./thoughts.js";
@@ -83,7 +83,8 @@ export class Stage {
             thoughts.drawMemories(pen, frame, detail);
         }
         if (at && detail) thoughts.drawPurpose(pen, frame, detail, at);
-        if (at) pen.circle(at, Math.max(frame.bots.radius[bot] * this.camera.scale, 4) * 1.25 + 5).stroke(ACCENT, 2);
+        const picked = at && this.#spots.find((spot) => spot.row === row);
+        if (picked) pen.circle(at, halfHeight(pen, frame, picked) * 1.1 + 6).stroke(ACCENT, 2);
         this.#showFloors(art);
         this.#showPointer(frame, art);
     }

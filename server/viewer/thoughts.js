@@ -1,7 +1,7 @@
 /* Draws what bots have in mind: routes, and for the picked one its view, tree, memories, beliefs and squad. */
 import { CROSSINGS, NONE } from "./api.js";
 import { brief } from "./dom.js";
-import { ACCENT, BAD, BELIEF, INK, MUTED, SEEN, stateColour } from "./palette.js";
+import { ACCENT, BAD, BELIEF, INK, SEEN, stateColour } from "./palette.js";
 
 /**
  * @typedef {import("./pen.js").Pen} Pen
@@ -150,15 +150,17 @@ function middleOf(pen, low, high) {
     return pen.at(low.map((value, axis) => (value + high[axis]) / 2));
 }
 
-/** @param {Pen} pen @param {Mind} mind */
+/** The places that it knows of, dimmed once visited. Those that it made up itself, such as rooms, are small.
+ * @param {Pen} pen @param {Mind} mind */
 export function drawPlaces(pen, { places = [] }) {
     for (const { name, pos, visited, coolness } of places) {
         if (!pen.onFloor(pos)) continue;
         const at = pen.at(pos);
-        pen.circle(at, 11).stroke(visited ? `${MUTED}66` : `${BELIEF}cc`, 1.25);
-        LevelArt.glyph(pen.ctx, "poi", ...at, 7, visited ? "#4a5670" : undefined);
-        const text = [name, coolness === undefined ? "" : brief(coolness), visited ? "✓" : ""].join(" ").trim();
-        if (places.length <= 40) pen.label(text, at, 20, visited ? MUTED : BELIEF);
+        const marked = LevelArt.GLYPHS.has(name) || coolness !== undefined;
+        const colour = visited ? "#4a5670" : BELIEF;
+        if (marked) LevelArt.glyph(pen.ctx, name === "exit" ? name : "poi", ...at, 7.5, visited ? colour : undefined);
+        pen.circle(at, marked ? 11 : 3).stroke(`${colour}aa`, 1.25);
+        if (coolness !== undefined && !visited && places.length <= 60) pen.label(brief(coolness), at, 20, BELIEF);
     }
 }
 

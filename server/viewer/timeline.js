@@ -54,7 +54,11 @@ export class Timeline {
         if (!frame) return;
 
         const { states, marks } = (replay && overview) || this.#liveOverview();
-        Object.assign(ctx, { font: "600 10px system-ui, sans-serif", textBaseline: "middle", textAlign: "left" });
+        Object.assign(ctx, {
+            font: "600 10px Inter, system-ui, sans-serif",
+            textBaseline: "middle",
+            textAlign: "left",
+        });
         states.forEach(([time, state], i) => {
             const [left, right] = [place(time), place(states[i + 1]?.[0] ?? end)];
             if (!state) return;
@@ -70,7 +74,7 @@ export class Timeline {
         }
 
         const gap = RULER_SECONDS.find((seconds) => place(start + seconds) > 70) ?? (end - start) / 4;
-        Object.assign(ctx, { font: "10px system-ui, sans-serif", fillStyle: MUTED });
+        Object.assign(ctx, { font: "10px Inter, system-ui, sans-serif", fillStyle: MUTED });
         for (let i = 0, time = Math.ceil(start / gap) * gap; time < end && i < 100; i++, time += gap) {
             ctx.fillRect(place(time), top + height, 1, 5);
             ctx.fillText(clock(time).slice(0, -2), place(time) + 4, top + height + 9);

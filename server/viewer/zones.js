@@ -39,7 +39,7 @@ export function drawZones(pen, { zones = [], portals = [], map, patches }) {
     zones.forEach(({ name, centre, low, high }, zone) => {
         if (!pen.onFloor(centre)) return;
         if (!map && !patches) pen.box(pen.at(low), pen.at(high), 2).fill(tint(zone, 0.13)).stroke(tint(zone, 0.45), 1);
-        if (zones.length <= 80) pen.label(name ?? `zone ${zone}`, pen.at(centre), 0, tint(zone, 1));
+        if (zones.length <= 80) pen.label(name ?? `zone ${zone}`, pen.at(centre), -18, tint(zone, 1));
     });
     for (const { how, entry, exit } of portals) {
         const [from, to] = [pen.at(entry), pen.at(exit)];

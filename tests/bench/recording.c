@@ -52,12 +52,11 @@ static const char *const *rooms_for(int bots) {
     return rows;
 }
 
-static void play(capture *c, const char *game, int bots, double seconds) {
-    c->host = (in_process){.tap = on_input, .tap_context = c};
+static void play_on(in_process *host, const char *game, int bots, double seconds) {
     sandbox_options options = {.bots = bots,
                                .seconds = seconds,
                                .rows = bots > 16 ? rooms_for(bots) : NULL,
-                               .client.transport = in_process_transport(&c->host)};
+                               .client.transport = in_process_transport(host)};
     sandbox_result result;
     fault err;
     if (!sandbox_play(game, &options, &result, &err)) {
@@ -65,6 +64,11 @@ static void play(capture *c, const char *game, int bots, double seconds) {
         exit(1);
     }
     sandbox_result_free(&result);
+}
+
+static void play(capture *c, const char *game, int bots, double seconds) {
+    c->host = (in_process){.tap = on_input, .tap_context = c};
+    play_on(&c->host, game, bots, seconds);
 }
 
 static double process_ns(const daemon_process *d) {
@@ -116,6 +120,38 @@ static void compare_servers(const char *game, int bots, double seconds, bool pac
     printf("%-7s %5d  %-10s %9.1f %9.1f %+7.1f%%\n", game, bots, paced ? "60 Hz" : "flat out", each_us[0],
            each_us[1], 100 * (each_us[1] / each_us[0] - 1));
     buffer_free(&c.frames);
+}
+
+typedef struct {
+    in_process host;
+    watch *watch;
+    double ns[2], bytes;
+    int frames;
+} onlooker;
+
+static void on_watched_input(void *context, const match_input *input, const uint8_t *reply, size_t size) {
+    static const char *const queries[] = {"frame", "frame?bot=1&tree=none"};
+    onlooker *o = context;
+    if (!match_count(o->host.match).ticks || input->kind != INPUT_MESSAGE)
+        return;
+    int picked = o->frames++ % 2;
+    view_request request = seen_request(queries[picked]);
+    view_answer answer = {0};
+    double start = thread_ns();
+    if (o->watch)
+        live_note(&o->watch, o->host.match, input, reply, size);
+    live_answer(&o->watch, o->host.match, &request, &answer);
+    o->ns[picked] += thread_ns() - start;
+    o->bytes += (double)answer.body.size;
+    buffer_free(&answer.body);
+}
+
+static void time_watching(const char *game, int bots, double seconds) {
+    onlooker o = {{.tap = on_watched_input, .tap_context = &o}};
+    play_on(&o.host, game, bots, seconds);
+    printf("%-7s %5d %9.0f %12.0f %16.0f\n", game, bots, o.bytes / o.frames / 1e3, o.ns[0] / o.frames / 500,
+           o.ns[1] / o.frames / 500);
+    live_end(&o.watch);
 }
 
 static double time_answer(playback *p, const char *query, bool whole) {
@@ -185,6 +221,10 @@ int main(void) {
     printf("\nOpening a recording and seeking in it (wall time; a tenth of the seeks have a bot picked)\n"
            "game     bots minutes      MB  open ms  median seek  worst seek  mind at end, ms\n");
     time_seeks("turf", 16, 1800);
+    printf("\nA frame for the viewer, on the match's thread, with its events and the tree sent every time\n"
+           "game     bots  frame KB  no bot, µs  a bot picked, µs\n");
+    time_watching("turf", 16, 20);
+    time_watching("turf", 1000, 3);
 
     return 0;
 }
