@@ -1,13 +1,13 @@
-about: Stands or patrols. On seeing an enemy it calls teammates, who cover the exits while it engages.
+about: Stands or patrols. On seeing or hearing an enemy it calls teammates, who cover the exits while it engages.
 
 params:
   help: true            # false: every guard acts alone
   posts: []             # places to patrol; with none it stands where it appeared
   view: 110             # degrees
   sight: [42, 48]
-  call_range: 150       # by route
-  helpers: 3
-  call_delay: 0.4       # seconds
+  call_range: 250       # by route
+  helpers: 5
+  call_delay: 0.3       # seconds
 
 senses:
   view: view
@@ -27,6 +27,7 @@ states:
     why: "the squad needs an exit covered"
     do:
       - {fire: enemy, spare: ally, if: sees enemy}
+      - {aim: enemy, if: enemy.distance < 3 weapon_range}
       - cover_exit
       - chase: enemy
   attack:

@@ -4,7 +4,7 @@
 #include "nav/zones.h"
 #include "team/team.h"
 
-enum { MOST_HELPERS = 7, MOST_KNOWN_EXITS = 4 };
+enum { MOST_HELPERS = 7, MOST_KNOWN_EXITS = 6 };
 
 /* What a bot knew of an enemy at one moment. */
 typedef struct {
@@ -12,7 +12,8 @@ typedef struct {
     uint32_t kind;
     vec3 pos, vel;
     double time;
-    bool down; /* seen to be dead */
+    double seen_at; /* when it was last seen, and not only heard; or minus infinity */
+    bool down;      /* seen to be dead */
 } sighting;
 
 typedef struct {
@@ -34,7 +35,7 @@ typedef struct {
     const nav_space *space;
     nav_overlay beliefs; /* a copy, since the bot's own moves in memory */
     vec3 pos;
-    float radius;
+    float radius, speed;
     uint32_t team;
     bool answers;   /* it is alive, and its brain can take a squad's orders */
     sighting enemy; /* by its own senses: the squad's enemy, or the one that it calls about */
@@ -57,6 +58,7 @@ typedef struct {
     sighting enemy;           /* as the squad has been told */
     vec3 post, watch;         /* where to stand or search, and where to look from there */
     uint32_t zone;            /* the enemy's, in the space of the bot that called; or NO_ID */
+    bool shuns;               /* there is time to go round that zone */
     vec3 zone_low, zone_high; /* a box of that zone to stay out of */
 } member_orders;
 

@@ -2,8 +2,6 @@
  * that memory like any other knowledge, so every query and condition can use it. */
 #include "team/parts.h"
 
-#include <string.h>
-
 #include "brain/senses.h"
 #include "team/member.h"
 
@@ -19,7 +17,9 @@ static squad_role role_of(const thought *t) {
 static sighting sighting_of(const thought *t, const thing *it) {
     /* A thing in sight that has not moved makes no news, yet it is there now. */
     double time = it->flags & THING_SEEN ? fmax(it->time, t->now - senses_delay(t)) : it->time;
-    return (sighting){it->id, it->kind, it->pos, thing_velocity(it), time, it->flags & THING_DEAD};
+    const sighting *before = &t->mind->member->report.enemy;
+    double seen_at = it->flags & THING_SEEN ? time : before->id == it->id ? before->seen_at : -INFINITY;
+    return (sighting){it->id, it->kind, it->pos, thing_velocity(it), time, seen_at, it->flags & THING_DEAD};
 }
 
 static void take_word(thought *t, const sighting *word) {
@@ -77,6 +77,7 @@ void team_think(thought *t, uint32_t team) {
     report->space = t->body->space;
     report->pos = t->self.pos;
     report->radius = t->radius;
+    report->speed = t->body->spec.speed;
     report->team = team;
     report->answers = false;
     for (int i = 0; i < MOST_CLAIMS; i++)
@@ -162,27 +163,31 @@ const behaviour_type answer_calls_behaviour = {
     answer_calls,
     .needs = NEEDS_TEAM | NEEDS_ZONES};
 
-/* The nearest ways out that the bot remembers, or else the level's own. */
+#define SAME_EXIT_RADII 6
+
+/* The nearest ways out that the bot knows of. */
 static void list_exits(const thought *t, member_report *report) {
     const thing_list *memories = &t->mind->memories;
-    const level *l = nav_level(t->body->space);
     report->exit_count = 0;
-    for (uint32_t i = 0; i < memories->count + l->objects.count; i++) {
-        const thing *it = i < memories->count ? thing_at(memories, i) : NULL;
-        const level_object *object = it ? NULL : &l->objects.items[i - memories->count];
-        if (it ? it->kind != KIND_EXIT || it->flags & THING_LANDMARK : strcmp(object->kind, "exit") != 0)
-            continue;
-        vec3 pos = it ? it->pos : object->pos;
-        for (uint32_t e = 0; e < report->exit_count; e++)
+    for (uint32_t i = 0; i < memories->count; i++) {
+        const thing *it = thing_at(memories, i);
+        bool fresh = it->kind == KIND_EXIT && !(it->flags & THING_FORGOTTEN);
+        for (uint32_t e = 0; fresh && e < report->exit_count;
+             e++) /* the level and the game may both give it */
+            fresh = v3_distance(it->pos, report->exits[e]) > SAME_EXIT_RADII * t->radius;
+        vec3 pos = it->pos;
+        for (uint32_t e = 0; fresh && e < report->exit_count; e++)
             if (v3_distance(pos, t->self.pos) < v3_distance(report->exits[e], t->self.pos)) {
                 vec3 further = report->exits[e];
                 report->exits[e] = pos;
                 pos = further;
             }
-        if (report->exit_count < MOST_KNOWN_EXITS)
+        if (fresh && report->exit_count < MOST_KNOWN_EXITS)
             report->exits[report->exit_count++] = pos;
     }
 }
+
+#define FRESH_SECONDS 1.5
 
 enum { CALL_ABOUT, CALL_WITHIN, CALL_HELPERS, CALL_DELAY, CALL_EVERY, CALL_LOSE, CALL_SEARCH };
 
@@ -193,7 +198,8 @@ static behaviour_result call_help(thought *t, const behaviour *b) {
     if (!report->answers || !report->team || role_of(t) != ROLE_NONE || t->now < member->own.next_call)
         return BEHAVIOUR_IDLE;
     const thing *it = query_find(t, b->set[CALL_ABOUT].index);
-    if (!it || !(it->flags & THING_SEEN))
+    if (!it || it->flags & THING_PLACE ||
+        !(it->flags & THING_SEEN || (it->time > member->own.heard && t->now - it->time < FRESH_SECONDS)))
         return BEHAVIOUR_IDLE;
     member->own.next_call = t->now + thought_number(t, b->set[CALL_EVERY]);
     report->enemy = sighting_of(t, it);
@@ -211,11 +217,12 @@ static behaviour_result call_help(thought *t, const behaviour *b) {
 
 const behaviour_type call_help_behaviour = {
     {{"call_help", TAKES_QUERY, "enemy",
-      "On seeing the target, sends a `call` event and calls the nearest teammates into a squad. It also does "
+      "On seeing or hearing the target, sends a `call` event and calls the nearest teammates into a squad. "
+      "It also does "
       "what `answer_calls` does."},
-     {"within", TAKES_NUMBER, "150", "How far a teammate may be, by route.", 1, 1e6f},
-     {"helpers", TAKES_NUMBER, "3", "How many to call.", 1, MOST_HELPERS},
-     {"delay", TAKES_NUMBER, "0.4", "Seconds that word takes to reach a teammate.", 0, 10},
+     {"within", TAKES_NUMBER, "250", "How far a teammate may be, by route.", 1, 1e6f},
+     {"helpers", TAKES_NUMBER, "5", "How many to call.", 1, MOST_HELPERS},
+     {"delay", TAKES_NUMBER, "0.3", "Seconds that word takes to reach a teammate.", 0, 10},
      {"every", TAKES_NUMBER, "4", "Seconds before it calls again, if nobody came.", 0.5f, FOREVER},
      {"lose", TAKES_NUMBER, "4", "Seconds with no word of the target before the squad searches.", 0.5f,
       FOREVER},
@@ -223,7 +230,9 @@ const behaviour_type call_help_behaviour = {
     call_help,
     .needs = NEEDS_TEAM | NEEDS_ZONES};
 
-enum { ORDER_PACE = 1 };
+enum { ORDER_PACE = 1, COVER_REACH };
+#define SLIPPING_SHARE 0.3f
+#define LONGEST_LEAD_SECONDS 1.5f
 
 /* Believing the enemy's zone to be a hazard keeps the route out of it where there is another way. */
 static void shun_zone(thought *t, team_member *member) {
@@ -232,12 +241,38 @@ static void shun_zone(thought *t, team_member *member) {
     member->own.shunning = member->own.covered = true;
 }
 
+/* Runs to meet an enemy that is slipping past. False if there is no such enemy, or no way to it. */
+static bool head_off(thought *t, const behaviour *b) {
+    const thing *it = memory_find(&t->mind->memories, t->mind->member->orders.enemy.id);
+    if (!it || !(it->flags & THING_SEEN))
+        return false;
+    vec3 from = thought_position(t, it), vel = thing_velocity(it), meeting = from;
+    float speed = t->body->spec.speed, seconds = 0;
+    if (v3_length(vel) < SLIPPING_SHARE * speed ||
+        v3_distance(from, t->self.pos) > thought_distance(t, b->set[COVER_REACH]))
+        return false;
+    for (int i = 0; i < 3; i++)
+        seconds = minf((seconds + v3_distance(v3_mad(from, vel, seconds), t->self.pos) / speed) / 2,
+                       LONGEST_LEAD_SECONDS);
+
+    for (int i = 0; i < 3 && !nav_walkable(t->body->space, NULL, from, meeting = v3_mad(from, vel, seconds));
+         i++) {
+        seconds /= 2;
+        meeting = from;
+    }
+    trip_plan plan = {NO_THING, 2 * t->radius, thought_number(t, b->set[ORDER_PACE]), 1, true};
+    return legs_go_to(t, b, meeting, plan) != BEHAVIOUR_FAILED;
+}
+
 static behaviour_result cover_exit(thought *t, const behaviour *b) {
     team_member *member = t->mind->member;
     const member_orders *orders = &member->orders;
     if (orders->role != ROLE_COVER)
         return BEHAVIOUR_IDLE;
-    shun_zone(t, member);
+    if (head_off(t, b))
+        return BEHAVIOUR_BUSY;
+    if (orders->shuns)
+        shun_zone(t, member);
     float distance = v3_distance(t->self.pos, orders->post);
     behaviour_result result = legs_go_to(
         t, b, orders->post, (trip_plan){orders->serial, t->radius, thought_number(t, b->set[ORDER_PACE]), 1});
@@ -256,7 +291,9 @@ static behaviour_result cover_exit(thought *t, const behaviour *b) {
 const behaviour_type cover_exit_behaviour = {
     {{"cover_exit", .help = "Goes to the exit that its squad gave it, keeping out of the enemy's zone if it "
                             "can, and watches it."},
-     PACE_KEY("1")},
+     PACE_KEY("1"),
+     {"reach", TAKES_NUMBER, "42",
+      "It leaves its post to head off the enemy, if it sees that moving this near."}},
     cover_exit,
     USES_LEGS,
     .needs = NEEDS_TEAM};

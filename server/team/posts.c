@@ -1,87 +1,35 @@
-/* Which exits of the enemy's zone matter, and who stands at each. */
-#include "team/squad.h"
+/* Who stands where. While the enemy stays put, helpers take the exits of its zone. Once it runs, each takes
+ * the first gate along an escape that it can reach before the enemy does. */
+#include "team/escapes.h"
 
-enum { MOST_EXITS = 8, MOST_EXITS_WEIGHED = 24, MOST_PORTALS_SEEN = 400, BOX_SAMPLES = 5 };
-/* In call ranges: what a way through the enemy's zone costs extra, and what covering an exit is worth. */
+enum { BOX_SAMPLES = 5 };
+/* In call ranges: what a way through the enemy's zone costs extra, and what covering an escape is worth. */
 #define SHUN_RANGES 0.5f
 #define COVER_RANGES 8
 /* A helper keeps its post unless a change saves more than this share of its travel, and a few radii. */
 #define LOYALTY_SHARE 0.3f
 #define LOYALTY_RADII 8
-#define POST_RADII 1.5f
-
-typedef struct {
-    uint32_t portal;
-    float detour; /* about how far the enemy has to go, if it flees this way; less is likelier */
-} zone_exit;
-
-static bool explore(team_board *board, const nav_space *space, vec3 from, zone_rules rules, float range) {
-    const zone_map *map = nav_zones(space);
-    uint32_t zone = nav_zone_at(space, from);
-    rules.most_portals = MOST_PORTALS_SEEN;
-    return map && zone != NO_ID && zone_routes_from(&board->routes, map, zone, from, &rules, range);
-}
-
-static float explored_distance(const team_board *board, const nav_space *space, vec3 goal) {
-    uint32_t zone = nav_zone_at(space, goal);
-    return zone == NO_ID ? INFINITY : zone_routes_distance(&board->routes, zone, goal, NULL);
-}
+/* Once the enemy runs, a change of post must also be worth this many times as much. */
+#define LOYALTY_WORTH 1.3f
+/* A helper wants to be at its gate this early. Being this late halves an escape's worth, and even a hopeless
+ * one keeps a little. */
+#define EARLY_SECONDS 0.5f
+#define LATE_SECONDS 2.3f
+#define HOPELESS_SHARE 0.05f
+/* In call ranges: how much longer than the likeliest an escape must be to be worth half. An enemy that nobody
+ * is watching could be going anywhere. */
+#define WATCHED_SPREAD 0.1f
+#define UNWATCHED_SPREAD 0.65f
+/* What the other escapes are worth, beside the ways out themselves. */
+#define WATCHED_SIDE_SHARE 0.33f
+#define UNWATCHED_SIDE_SHARE 0.1f
 
 float posts_travel(team_board *board, const team_member *member, vec3 goal, float range) {
     const member_report *report = &member->report;
     if (nav_zone_at(report->space, report->pos) == NO_ID) /* open space */
         return v3_distance(report->pos, goal);
-    bool ok = explore(board, report->space, report->pos, (zone_rules){&report->beliefs, NO_ID}, range);
-    return ok ? explored_distance(board, report->space, goal) : INFINITY;
-}
-
-/* How far it is from beyond a portal to a way out of the level, without going back. Where none is known, a
- * portal that leads to more zones is the likelier, and a dead end the least. */
-static float way_out(team_board *board, const squad *s, const nav_portal *portal) {
-    float range = s->terms.range, horizon = s->exit_count ? 4 * range : range, nearest = INFINITY;
-    zone_rules rules = {&s->places[0].member->report.beliefs, s->zone, INFINITY};
-    if (!explore(board, s->space, portal->exit, rules, horizon))
-        return 8 * range;
-    for (uint32_t i = 0; i < s->exit_count; i++)
-        nearest = minf(nearest, explored_distance(board, s->space, s->exits[i]));
-    float zones = (float)board->routes.reached.count;
-    return minf(nearest, (s->exit_count ? horizon : 0) + range / (zones * zones));
-}
-
-static float weigh_exit(team_board *board, const squad *s, const nav_portal *portal) {
-    vec3 toward = v3_sub(portal->entry, s->enemy.pos), chaser = s->places[0].member->report.pos;
-    float distance = v3_length(toward);
-    float heading = v3_dot(v3_unit(toward), v3_unit(s->enemy.vel));
-    bool past_chaser = v3_distance(chaser, portal->entry) < distance;
-    return distance * (1 - 0.4f * heading) + (past_chaser ? s->terms.range / 4 : 0) +
-           way_out(board, s, portal);
-}
-
-/* The zone's open exits, likeliest first. */
-static uint32_t rank_exits(team_board *board, const squad *s, zone_exit exits[MOST_EXITS + 1]) {
-    const zone_map *map = nav_zones(s->space);
-    if (!map || s->zone == NO_ID)
-        return 0;
-    const nav_zone *zone = &map->zones.items[s->zone];
-    uint32_t count = 0, stride = zone->portal_count / MOST_EXITS_WEIGHED + 1;
-    for (uint32_t i = zone->first_portal; i < zone->first_portal + zone->portal_count; i += stride) {
-        if (zone_portal_shut(&s->places[0].member->report.beliefs, &map->portals.items[i]))
-            continue;
-        zone_exit offered = {i, weigh_exit(board, s, &map->portals.items[i])};
-        uint32_t at = count;
-        for (; at && offered.detour < exits[at - 1].detour; at--)
-            exits[at] = exits[at - 1];
-        exits[at] = offered;
-        count += count < MOST_EXITS;
-    }
-    return count;
-}
-
-/* A step back from a doorway, on the far side. */
-static vec3 post_at(const squad *s, const nav_portal *portal, float radius) {
-    vec3 back = v3_mad(portal->exit, v3_unit(v3_sub(portal->exit, portal->entry)), POST_RADII * radius);
-    return portal->how == CROSS_WALK && nav_walkable(s->space, NULL, portal->exit, back) ? back
-                                                                                         : portal->exit;
+    bool ok = board_explore(board, report->space, report->pos, (zone_rules){&report->beliefs, NO_ID}, range);
+    return ok ? board_distance(board, report->space, goal, NULL) : INFINITY;
 }
 
 static bool box_is_within_zone(const squad *s, vec3 low, vec3 high, float z) {
@@ -111,13 +59,14 @@ static void box_to_shun(const squad *s, float radius, vec3 *low, vec3 *high) {
 
 typedef struct {
     uint32_t helpers, exits;
-    float costs[MOST_HELPERS][MOST_EXITS]; /* below zero wherever a helper can get to an exit */
-    int chosen[MOST_HELPERS];              /* -1 for none */
+    float costs[MOST_MEMBERS][MOST_ESCAPES]; /* below zero wherever a helper can get to an exit */
+    const gate *gates[MOST_MEMBERS][MOST_ESCAPES];
+    int chosen[MOST_MEMBERS]; /* -1 for none */
 } auction;
 
 /* The least total cost, by dynamic programming over the sets of exits taken. */
 static void settle(auction *a) {
-    float best[MOST_HELPERS + 1][1 << MOST_EXITS] = {0};
+    float best[MOST_MEMBERS + 1][1 << MOST_ESCAPES] = {0};
     uint32_t sets = 1u << a->exits;
 
     for (uint32_t h = a->helpers; h--;)
@@ -137,74 +86,120 @@ static void settle(auction *a) {
     }
 }
 
-/* An exit's worth is far above any travel, and greater still for the likeliest: so as many exits as possible
- * are covered, those are the likeliest, and travel decides only who goes where. */
-static void bid(team_board *board, const squad *s, const squad_place *place, const zone_exit *exits,
-                auction *a) {
+/* 1 up to zero, a half at `half_at`, and toward 0 beyond. */
+static float fading(float value, float half_at) {
+    float share = maxf(value, 0) / half_at;
+    return 1 / (1 + share * share);
+}
+
+/* When the running enemy would come to a gate. */
+static double arrival(const squad *s, const gate *g) {
+    return s->enemy.time + g->distance / s->enemy_speed;
+}
+
+/* An escape's worth is far above any travel, so as many as possible are covered, those are the likeliest, and
+ * travel decides only who goes where. */
+static void bid(team_board *board, const squad *s, const squad_place *place, const escape *escapes,
+                const float *worths, auction *a) {
     const member_report *report = &place->member->report;
-    const nav_portal *portals = nav_zones(s->space)->portals.items;
-    float range = s->terms.range, *costs = a->costs[a->helpers];
-    zone_rules rules = {&report->beliefs,
-                        nav_zone_at(report->space, nav_zones(s->space)->zones.items[s->zone].centre),
-                        SHUN_RANGES * range};
-    bool ok = explore(board, report->space, report->pos, rules, 3 * range);
+    float range = s->terms.range;
+    uint32_t shunned =
+        s->running ? NO_ID : nav_zone_at(report->space, nav_zones(s->space)->zones.items[s->zone].centre);
+    bool ok = board_explore(board, report->space, report->pos,
+                            (zone_rules){&report->beliefs, shunned, SHUN_RANGES * range}, 4 * range);
     for (uint32_t e = 0; e < a->exits; e++) {
-        bool open = ok && !(place->unreachable >> exits[e].portal % 32 & 1);
-        float travel =
-            open ? explored_distance(board, report->space, portals[exits[e].portal].exit) : INFINITY;
-        if (exits[e].portal == place->portal)
-            travel = travel * (1 - LOYALTY_SHARE) - LOYALTY_RADII * report->radius;
-        costs[e] = travel - range * COVER_RANGES * (e < s->size - 1 ? 2.f : 1.f);
+        float *cost = &a->costs[a->helpers][e], least_late = INFINITY;
+        *cost = INFINITY;
+        for (uint32_t i = 0; ok && i < (s->running ? escapes[e].gate_count : 1) && least_late > 0; i++) {
+            const gate *g = &escapes[e].gates[i];
+            float travel = place->unreachable >> g->key % 32 & 1
+                               ? INFINITY
+                               : board_distance(board, report->space, g->post, NULL);
+            float late = s->running
+                             ? (float)(board->time + travel / report->speed - arrival(s, g)) + EARLY_SECONDS
+                         : isinf(travel) ? INFINITY
+                                         : 0;
+            if (!(late < least_late))
+                continue;
+            least_late = late;
+            a->gates[a->helpers][e] = g;
+            if (g->key == place->gate)
+                travel = travel * (1 - LOYALTY_SHARE) - LOYALTY_RADII * report->radius;
+            *cost = travel - range * COVER_RANGES * worths[e] *
+                                 (s->running && g->key == place->gate ? LOYALTY_WORTH : 1) *
+                                 lerpf(HOPELESS_SHARE, 1, fading(late, LATE_SECONDS));
+        }
+    }
+}
+
+static void value_escapes(const team_board *board, const squad *s, const escape *escapes, uint32_t count,
+                          float *worths) {
+    bool watched = is_watched(board, &s->enemy);
+    float spread = s->terms.range * (watched ? WATCHED_SPREAD : UNWATCHED_SPREAD);
+    for (uint32_t e = 0; e < count; e++) {
+        float share = escapes[e].is_way_out == escapes[0].is_way_out ? 1
+                      : watched                                      ? WATCHED_SIDE_SHARE
+                                                                     : UNWATCHED_SIDE_SHARE;
+        worths[e] = s->running        ? 2 * share * fading(escapes[e].effort - escapes[0].effort, spread)
+                    : e < s->size - 1 ? 2
+                                      : 1;
     }
 }
 
 bool posts_assign(team_board *board, squad *s, const char *why) {
-    zone_exit exits[MOST_EXITS + 1];
-    auction a = {.exits = rank_exits(board, s, exits)};
+    escape escapes[MOST_ESCAPES + 1];
+    float worths[MOST_ESCAPES];
+    auction a = {.exits = escapes_list(board, s, s->running, escapes)};
+    value_escapes(board, s, escapes, a.exits, worths);
     if (!a.exits)
         return false;
-    for (; a.helpers < s->size - 1; a.helpers++)
-        bid(board, s, &s->places[a.helpers + 1], exits, &a);
+    /* If the enemy is running and the caller cannot see it, the caller is of more use at a gate too. */
+    uint32_t first = !s->running || is_watched(board, &s->places[0].member->report.enemy);
+    for (; first + a.helpers < s->size; a.helpers++)
+        bid(board, s, &s->places[first + a.helpers], escapes, worths, &a);
     settle(&a);
-    bool covered = false;
+    bool covered = s->running;
     for (uint32_t h = 0; h < a.helpers; h++)
         covered |= a.chosen[h] >= 0;
     if (!covered)
         return false;
     vec3 low, high;
     box_to_shun(s, s->places[0].member->report.radius, &low, &high);
+    s->expected_until = 0;
     for (uint32_t i = 0; i < s->size; i++) {
         squad_place *place = &s->places[i];
         member_orders *orders = &place->member->orders;
-        place->portal = i && a.chosen[i - 1] >= 0 ? exits[a.chosen[i - 1]].portal : NO_ID;
+        const gate *g =
+            i >= first && a.chosen[i - first] >= 0 ? a.gates[i - first][a.chosen[i - first]] : NULL;
+        place->gate = g ? g->key : NO_ID;
         if (place->told_at > board->time)
             continue;
         orders->zone = s->zone;
+        orders->shuns = !s->running;
         orders->zone_low = low;
         orders->zone_high = high;
-        if (place->portal == NO_ID) {
+        if (!g) {
             squad_order(s, place, ROLE_ENGAGE, s->enemy.pos,
-                        i ? "every exit that it could reach is covered" : "it is nearest to the enemy");
+                        i ? "no exit is left for it to cover" : "it is nearest to the enemy");
             continue;
         }
-        const nav_portal *portal = &nav_zones(s->space)->portals.items[place->portal];
-        squad_order(s, place, ROLE_COVER, post_at(s, portal, place->member->report.radius), why);
-        orders->watch = v3_mad(portal->entry, v3_sub(portal->entry, portal->exit), 2);
+        squad_order(s, place, ROLE_COVER, g->post, why);
+        orders->watch = g->watch;
+        s->expected_until = s->running ? fmax(s->expected_until, arrival(s, g)) : 0;
     }
     return true;
 }
 
 void posts_list_hideouts(team_board *board, squad *s) {
-    zone_exit exits[MOST_EXITS + 1];
-    uint32_t count = rank_exits(board, s, exits);
+    escape escapes[MOST_ESCAPES + 1];
+    uint32_t count = escapes_list(board, s, false, escapes);
     s->unsearched[0] = s->enemy.pos;
     s->unsearched_count = 1;
     for (uint32_t e = 0; e < count && s->unsearched_count < MOST_SEARCHED; e++) {
-        const zone_map *map = nav_zones(s->space);
-        uint32_t zone = map->portals.items[exits[e].portal].to, earlier = 0;
-        while (map->portals.items[exits[earlier].portal].to != zone)
+        uint32_t earlier = 0;
+        while (escapes[earlier].zone != escapes[e].zone)
             earlier++;
-        if (earlier == e)
-            s->unsearched[s->unsearched_count++] = map->zones.items[zone].centre;
+        if (earlier == e && escapes[e].zone != NO_ID)
+            s->unsearched[s->unsearched_count++] = nav_zones(s->space)->zones.items[escapes[e].zone].centre;
     }
 }

@@ -7,6 +7,12 @@
 /* The enemy must stay this long in a new zone before the posts move, and posts stand at least this long. */
 #define SETTLE_SECONDS 0.35
 #define POST_SECONDS 0.8
+/* The enemy is running if it gets this far at this share of a guard's speed, and has stopped if it takes this
+ * long. */
+#define RUN_RADII 7
+#define RUN_SHARE 0.45f
+#define RUN_SECONDS 1.5
+#define RUNNING_PLAN_SECONDS 1.2
 /* After a squad dissolves, its members neither call nor answer for this long. */
 #define ALONE_SECONDS 6
 /* Of the teammates in range, only this many of the nearest in a straight line have their routes measured. */
@@ -123,6 +129,7 @@ void squad_answer_call(team_board *board, team_member *caller) {
                  .terms = report->terms,
                  .exit_count = report->exit_count,
                  .enemy = {.id = report->enemy.id, .time = -INFINITY},
+                 .mark = {.id = NO_ID, .time = -INFINITY},
                  .heard_at = board->time,
                  .zone = NO_ID,
                  .next_zone = NO_ID};
@@ -152,6 +159,7 @@ static void pass_word(const team_board *board, squad *s) {
         s->messages[s->message_count++] = *newest;
     }
     while (s->message_count && s->due[0] <= board->time) {
+        s->messages[0].seen_at = fmax(s->messages[0].seen_at, s->heard ? s->enemy.seen_at : -INFINITY);
         s->enemy = s->messages[0];
         s->heard = true;
         s->heard_at = board->time;
@@ -190,24 +198,46 @@ static void follow_zone(const team_board *board, squad *s) {
     if (space == s->space && (zone == s->zone || !(settled || s->replan)))
         return;
     s->replan = s->replan ? s->replan : s->space ? "the enemy changed zone" : "called to help";
+    for (uint32_t i = 0; space != s->space && i < s->size; i++)
+        s->places[i] = (squad_place){s->places[i].member, s->places[i].told_at, NO_ID};
     s->space = space;
     s->zone = zone;
-    for (uint32_t i = 0; i < s->size; i++)
-        s->places[i] = (squad_place){s->places[i].member, s->places[i].told_at, NO_ID};
+}
+
+/* Strafing in a fight is no escape: the enemy must get somewhere, and quickly. */
+static void judge_pace(const team_board *board, squad *s) {
+    const member_report *chaser = &s->places[0].member->report;
+    bool running = s->running, first = s->mark.id == NO_ID;
+    float gone = v3_distance(s->enemy.pos, s->mark.pos),
+          seconds = first ? 0 : (float)(s->enemy.time - s->mark.time);
+    if (first) /* with a way out to run for, it is safer to suppose that it will */
+        running = s->exit_count;
+    else if (gone > RUN_RADII * chaser->radius || seconds > RUN_SECONDS)
+        running = gone > RUN_RADII * chaser->radius && gone > RUN_SHARE * chaser->speed * seconds;
+    if (first || gone > RUN_RADII * chaser->radius || seconds > RUN_SECONDS ||
+        (!running && v3_length(s->enemy.vel) == 0))
+        s->mark = s->enemy;
+    s->enemy_speed =
+        clampf(v3_length(s->enemy.vel), chaser->speed, 1.3f * chaser->speed); /* a fall is no guide */
+    bool due = running && board->time - s->planned_at > RUNNING_PLAN_SECONDS && s->heard_at > s->planned_at;
+    if (!s->replan && !first && (running != s->running || due))
+        s->replan = running ? "the enemy is on the run" : "the enemy has stopped";
+    s->running = running;
 }
 
 static bool hunt(team_board *board, squad *s) {
     if (s->searching)
         s->replan = "the enemy was seen again";
     s->searching = false;
+    judge_pace(board, s);
     follow_zone(board, s);
     for (squad_place *place = s->places; place < s->places + s->size; place++) {
         const team_member *member = place->member;
         if (place->told_at <= board->time && member->orders.squad != s->id && !s->replan)
             s->replan = "called to help";
-        if (place->portal != NO_ID && member->orders.role == ROLE_COVER &&
+        if (place->gate != NO_ID && member->orders.role == ROLE_COVER &&
             member->report.failed == member->orders.serial) {
-            place->unreachable |= 1u << place->portal % 32;
+            place->unreachable |= 1u << place->gate % 32;
             s->replan = "an exit was out of reach";
         }
     }
@@ -247,7 +277,7 @@ static bool search(team_board *board, squad *s) {
         }
         if (!chosen)
             break;
-        chosen->portal = NO_ID;
+        chosen->gate = NO_ID;
         squad_order(s, chosen, ROLE_SEARCH, s->unsearched[0], "the squad lost the enemy");
         memmove(s->unsearched, s->unsearched + 1, --s->unsearched_count * sizeof *s->unsearched);
     }
@@ -275,7 +305,8 @@ bool squad_update(team_board *board, squad *s) {
         return true;
     if (s->enemy.down)
         return end(board, s, ROLE_NONE, "the enemy is down");
-    bool lost = board->time - s->heard_at > s->terms.lose_seconds;
+    bool lost = board->time - s->heard_at > s->terms.lose_seconds &&
+                board->time > fmin(s->expected_until + 1, s->heard_at + 3 * s->terms.lose_seconds);
     if (!(lost ? search(board, s) : hunt(board, s)))
         return false;
     brief_members(board, s);

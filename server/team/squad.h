@@ -9,8 +9,8 @@ enum { MOST_MEMBERS = MOST_HELPERS + 1, MOST_MESSAGES = 16, MOST_SEARCHED = 8 };
 typedef struct {
     team_member *member;
     double told_at;       /* it gets no orders before it has heard the call */
-    uint32_t portal;      /* that it covers, or NO_ID */
-    uint32_t unreachable; /* a bit for each portal of the zone, modulo 32, that it found no way to */
+    uint32_t gate;        /* the key of the one that it covers, or NO_ID */
+    uint32_t unreachable; /* a bit for each gate, modulo 32, that it found no way to */
 } squad_place;
 
 typedef struct squad {
@@ -28,6 +28,11 @@ typedef struct squad {
     uint32_t message_count;
     bool heard; /* the first word has arrived */
     double heard_at;
+
+    bool running; /* the enemy is getting somewhere, and not just moving about */
+    float enemy_speed;
+    sighting mark;         /* where it was a moment before */
+    double expected_until; /* it may yet turn up at a post until then */
 
     const nav_space *space; /* that the zone and portals below belong to */
     uint32_t zone, next_zone;
@@ -58,6 +63,11 @@ struct team_board {
 
 static inline bool member_is_present(const team_member *member, double time) {
     return member->report.space && time - member->report.time <= 0.3 + 2 * member->report.interval;
+}
+
+/* Whether the enemy was seen so lately that its route is plain. */
+static inline bool is_watched(const team_board *board, const sighting *enemy) {
+    return board->time - enemy->seen_at < 3;
 }
 
 /* Answers one member's call, with a new squad or the one already after that enemy. */

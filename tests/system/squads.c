@@ -136,6 +136,7 @@ TEST(one_helper_takes_the_door_that_the_enemy_is_likeliest_to_use) {
 
 TEST(a_dead_helper_is_replaced_and_the_others_keep_their_doors) {
     breakout_options options = siege(5);
+    options.params = "{\"helpers\": 3}";
     options.guards[4] = v2(29.5f, 19.5f);
     options.guards[2] = v2(29.5f, 14.5f);
     options.guards[3] = v2(18.5f, 1.5f);
