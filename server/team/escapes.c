@@ -8,7 +8,9 @@ bool board_explore(team_board *board, const nav_space *space, vec3 from, zone_ru
     const zone_map *map = nav_zones(space);
     uint32_t zone = nav_zone_at(space, from);
     rules.most_portals = MOST_PORTALS_SEEN;
-    return map && zone != NO_ID && zone_routes_from(&board->routes, map, zone, from, &rules, range);
+    bool explored = map && zone != NO_ID && zone_routes_from(&board->routes, map, zone, from, &rules, range);
+    board->out_of_memory |= !map || (zone != NO_ID && !explored);
+    return explored;
 }
 
 float board_distance(const team_board *board, const nav_space *space, vec3 goal, uint32_t *last_portal) {

@@ -82,6 +82,9 @@ typedef struct team_member {
 team_member *team_join(team_board *board, uint32_t id);
 void team_leave(team_member *member);
 
+/* Whether some update could not do its work. */
+bool team_out_of_memory(const team_board *board);
+
 /* Whether a teammate had claimed the entity at the last update. A claim does not hold against a member that
  * is much nearer; `distance` is this member's. */
 bool team_claimed(const team_member *member, uint32_t entity, float distance);

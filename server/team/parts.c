@@ -55,6 +55,7 @@ void team_think(thought *t, uint32_t team) {
     team_member *member = t->mind->member;
     const member_orders *orders = &member->orders;
     member_report *report = &member->report;
+    t->events->text.failed |= team_out_of_memory(member->board);
     if (orders->enemy.id != NO_ID && orders->enemy.time > member->own.heard) {
         member->own.heard = orders->enemy.time;
         take_word(t, &orders->enemy);

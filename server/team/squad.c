@@ -7,11 +7,12 @@
 /* The enemy must stay this long in a new zone before the posts move, and posts stand at least this long. */
 #define SETTLE_SECONDS 0.35
 #define POST_SECONDS 0.8
-/* The enemy is running if it gets this far at this share of a guard's speed, and has stopped if it takes this
- * long. */
-#define RUN_RADII 7
+/* The enemy is running once its trail is this long, at this share of a guard's speed; and has stopped once it
+ * is short. */
+#define TRAIL_SECONDS 1.5
+#define RUN_RADII 14
 #define RUN_SHARE 0.45f
-#define RUN_SECONDS 1.5
+#define STOP_RADII 6
 #define RUNNING_PLAN_SECONDS 1.2
 /* After a squad dissolves, its members neither call nor answer for this long. */
 #define ALONE_SECONDS 6
@@ -121,6 +122,7 @@ void squad_answer_call(team_board *board, team_member *caller) {
     }
     squad *s = calloc(1, sizeof *s);
     if (!s || !array_push(&board->squads, s)) {
+        board->out_of_memory = true;
         free(s);
         return;
     }
@@ -129,7 +131,7 @@ void squad_answer_call(team_board *board, team_member *caller) {
                  .terms = report->terms,
                  .exit_count = report->exit_count,
                  .enemy = {.id = report->enemy.id, .time = -INFINITY},
-                 .mark = {.id = NO_ID, .time = -INFINITY},
+
                  .heard_at = board->time,
                  .zone = NO_ID,
                  .next_zone = NO_ID};
@@ -207,16 +209,20 @@ static void follow_zone(const team_board *board, squad *s) {
 /* Strafing in a fight is no escape: the enemy must get somewhere, and quickly. */
 static void judge_pace(const team_board *board, squad *s) {
     const member_report *chaser = &s->places[0].member->report;
-    bool running = s->running, first = s->mark.id == NO_ID;
-    float gone = v3_distance(s->enemy.pos, s->mark.pos),
-          seconds = first ? 0 : (float)(s->enemy.time - s->mark.time);
+    bool first = !s->trail_count, running = s->running;
+    if (first || s->enemy.time - s->trail[s->trail_count - 1].time >= TRAIL_SECONDS / (MOST_TRAIL - 1)) {
+        if (s->trail_count == MOST_TRAIL)
+            memmove(s->trail, s->trail + 1, --s->trail_count * sizeof *s->trail);
+        s->trail[s->trail_count++] = s->enemy;
+    }
+    float gone = v3_distance(s->enemy.pos, s->trail[0].pos),
+          seconds = (float)(s->enemy.time - s->trail[0].time);
     if (first) /* with a way out to run for, it is safer to suppose that it will */
         running = s->exit_count;
-    else if (gone > RUN_RADII * chaser->radius || seconds > RUN_SECONDS)
-        running = gone > RUN_RADII * chaser->radius && gone > RUN_SHARE * chaser->speed * seconds;
-    if (first || gone > RUN_RADII * chaser->radius || seconds > RUN_SECONDS ||
-        (!running && v3_length(s->enemy.vel) == 0))
-        s->mark = s->enemy;
+    else if (gone > RUN_RADII * chaser->radius && gone > RUN_SHARE * chaser->speed * seconds)
+        running = true;
+    else if (seconds >= TRAIL_SECONDS && gone < STOP_RADII * chaser->radius)
+        running = false;
     s->enemy_speed =
         clampf(v3_length(s->enemy.vel), chaser->speed, 1.3f * chaser->speed); /* a fall is no guide */
     bool due = running && board->time - s->planned_at > RUNNING_PLAN_SECONDS && s->heard_at > s->planned_at;

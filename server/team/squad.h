@@ -4,7 +4,7 @@
 #include "nav/zone_routes.h"
 #include "team/member.h"
 
-enum { MOST_MEMBERS = MOST_HELPERS + 1, MOST_MESSAGES = 16, MOST_SEARCHED = 8 };
+enum { MOST_MEMBERS = MOST_HELPERS + 1, MOST_MESSAGES = 16, MOST_SEARCHED = 8, MOST_TRAIL = 5 };
 
 typedef struct {
     team_member *member;
@@ -31,7 +31,8 @@ typedef struct squad {
 
     bool running; /* the enemy is getting somewhere, and not just moving about */
     float enemy_speed;
-    sighting mark;         /* where it was a moment before */
+    sighting trail[MOST_TRAIL]; /* where it has lately been, oldest first */
+    uint32_t trail_count;
     double expected_until; /* it may yet turn up at a post until then */
 
     const nav_space *space; /* that the zone and portals below belong to */
@@ -55,7 +56,8 @@ struct team_board {
     ARRAY(team_member *) members;
     ARRAY(squad *) squads;
     uint32_t squads_formed, first_turn;
-    int plans_left; /* in this update */
+    bool out_of_memory; /* for good: every member reports it */
+    int plans_left;     /* in this update */
     zone_routes routes;
     id_map claims; /* entity -> the first of its claims, one a team */
     ARRAY(granted_claim) granted;

@@ -1,6 +1,5 @@
 /* The board: its members, their claims, and the turn that each squad gets. Everything is done in the order
- * that members joined and squads formed, so the result is the same with any number of workers. When memory
- * runs out, a call goes unanswered or a claim ungranted, and the bots carry on alone. */
+ * that members joined and squads formed, so the result is the same with any number of workers. */
 #include "team/squad.h"
 
 #define UPDATE_SECONDS 0.095
@@ -68,6 +67,10 @@ static granted_claim *find_claim(const team_board *board, uint32_t entity, uint3
     return at == NO_ID ? NULL : &board->granted.items[at];
 }
 
+bool team_out_of_memory(const team_board *board) {
+    return board->out_of_memory;
+}
+
 bool team_claimed(const team_member *member, uint32_t entity, float distance) {
     const granted_claim *granted = find_claim(member->board, entity, member->report.team);
     return granted && granted->holder != member->id && distance >= TAKEOVER_SHARE * granted->distance;
@@ -77,8 +80,10 @@ bool team_claimed(const team_member *member, uint32_t entity, float distance) {
 static void grant_claims(team_board *board) {
     board->granted.count = 0;
     size_t most = (size_t)board->members.count * MOST_CLAIMS;
-    if (!array_reserve(&board->granted, most) || !id_map_reset(&board->claims, (uint32_t)most))
+    if (!array_reserve(&board->granted, most) || !id_map_reset(&board->claims, (uint32_t)most)) {
+        board->out_of_memory = true;
         return;
+    }
     for (uint32_t i = 0; i < board->members.count; i++) {
         const team_member *member = board->members.items[i];
         for (int c = 0; c < MOST_CLAIMS && member->report.team && member_is_present(member, board->time);

@@ -198,11 +198,11 @@ TEST(an_enemy_that_dithers_in_a_doorway_does_not_shuffle_the_posts) {
 
     begin(options);
     breakout_play(&game, 2.5);
-    vec2 post = game.logs[1].post;
+
     breakout_intruder(&game)->pos = v2(29.5f, 11);
-    breakout_play(&game, 2.5);
-    ck_assert(v2_distance(post, game.logs[1].post) > 0);
-    assert_contains(game.logs[1].why, "changed zone");
+    breakout_play(&game, 5);
+    for (int i = 1; i < 4; i++) /* the ways out of the hall's east end */
+        ck_assert(game.logs[i].orders >= 2 && game.logs[i].post.x > 18 && game.logs[i].post.x < 26);
     finish();
 }
 
