@@ -140,9 +140,10 @@ TEST_EACH(helpers_reach_their_posts_on_a_level_with_two_storeys, 2) {
 }
 
 /* Where bot 2 ends up. Both bots are nearer to the trinket at y = 7 than to the one at y = 16. */
-static vec2 race_for_trinkets(const char *address, int bots) {
+static vec2 race_for_trinkets(const char *address, bool with_teammate) {
     understudy *u = understudy_create(&(understudy_options){.address = address});
     vec2 places[2] = {{10, 12}, {10, 9}};
+    int bots = with_teammate ? 2 : 1;
     understudy_set_world(
         u, &(understudy_world){.tick_rate = 20, .buttons = (const char *[]){"fire", "use", NULL}});
     for (int i = 0; i < bots; i++)
@@ -163,7 +164,7 @@ static vec2 race_for_trinkets(const char *address, int bots) {
 
 TEST(a_skirmisher_leaves_a_trinket_to_the_teammate_that_claimed_it) {
     daemon_process server = daemon_start("--workers 2");
-    ck_assert_float_lt(race_for_trinkets(server.address, 1).y, 10.5f);
-    ck_assert_float_gt(race_for_trinkets(server.address, 2).y, 12.5f);
+    ck_assert_float_lt(race_for_trinkets(server.address, false).y, 10.5f);
+    ck_assert_float_gt(race_for_trinkets(server.address, true).y, 12.5f);
     daemon_stop(&server);
 }
