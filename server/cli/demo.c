@@ -52,12 +52,13 @@ static bool find_sandbox(char *path, size_t size, fault *err) {
     return true;
 }
 
-/* On a terminal the game runs at its real speed. Elsewhere it runs flat out, and prints its last frame. */
+/* The game runs at its real speed, for the viewer. Off a terminal it prints only its last frame, and a match
+ * of a given length, as in a script, runs flat out. */
 static bool start_game(demo *d, int argc, char **argv, const char *seconds, fault *err) {
     char path[4096], address[96];
-    bool terminal = uv_guess_handle(1) == UV_TTY;
+    bool is_watched = uv_guess_handle(1) == UV_TTY || !seconds;
     const char *command[MOST_GAME_ARGUMENTS + 8] = {path, argc ? argv[0] : "arena", "--show", "--speed",
-                                                    terminal ? "1" : "0"};
+                                                    is_watched ? "1" : "0"};
     size_t count = 5;
     if (seconds) {
         command[count++] = "--seconds";

@@ -22,44 +22,55 @@ TEST(sound_dungeons_are_finished_with_no_finding) {
         finished += message_number(json_array_get(runs, i), "finished") ==
                     message_number(json_array_get(runs, i), "bots");
     printf("%sEvery explorer finished in %d of %d dungeons\n", it.output, finished, SOUND_DUNGEONS);
+    fflush(stdout);
     ck_assert_int_ge(finished, SOUND_DUNGEONS * 99 / 100);
     ck_assert_int_eq(it.status, 0);
     json_decref(it.report);
 }
 
-TEST(planted_faults_are_found_and_placed) {
-    static const char *const kinds[] = {[PLANT_SEALED_EXIT] = "unreached_exit",
-                                        [PLANT_KEY_BEHIND_DOOR] = "key_behind_door",
-                                        [PLANT_INVISIBLE_WALL] = "stuck",
-                                        [PLANT_HOLE] = "through_wall",
-                                        [PLANT_CRASH] = "crash"};
-    int least = DUNGEONS_A_FAULT;
-    for (dungeon_fault planted = PLANT_SEALED_EXIT; planted <= PLANT_CRASH; planted++) {
-        int placed = 0;
-        for (int i = 0; i < DUNGEONS_A_FAULT; i++) {
-            int seed = first_seed() + ((int)planted - 1) * DUNGEONS_A_FAULT + i;
-            dungeon_site site;
-            fault err;
-            level_destroy(
-                dungeon_plan((uint64_t)seed, 1 + seed % DUNGEON_LONGEST_CHAIN, planted, &site, &err));
-            vec2 at = v2_scale(v2_add(site.low, site.high), CELL / 2.f);
-            /* A single run, where the default is four. It tests walls only when there is a hole to find. */
-            playtest_result it =
-                playtest_program("--seed %d --runs 1 --no-recording -- %s dungeon --seed %d --fault %s",
-                                 planted == PLANT_HOLE ? 4 : 1, path_built("understudy-sandbox"), seed,
-                                 dungeon_fault_names[planted]);
-            bool found = it.status == 1 &&
-                         playtest_finding(it.report, kinds[planted], at.x, at.y, PLACED_CELLS * CELL);
-            if (!found)
-                printf("missed: dungeon --seed %d --fault %s, at %g, %g\n", seed,
-                       dungeon_fault_names[planted], at.x, at.y);
-            placed += found;
-            json_decref(it.report);
-        }
-        printf("%-16s found within %d cells in %d of %d dungeons\n", dungeon_fault_names[planted],
-               PLACED_CELLS, placed, DUNGEONS_A_FAULT);
+/* A single run each, where the default is four. It tests walls only when there is a hole to find. */
+static void find_planted(dungeon_fault planted, const char *kind) {
+    int placed = 0;
+    for (int i = 0; i < DUNGEONS_A_FAULT; i++) {
+        int seed = first_seed() + ((int)planted - 1) * DUNGEONS_A_FAULT + i;
+        dungeon_site site;
+        fault err;
+        level_destroy(dungeon_plan((uint64_t)seed, 1 + seed % DUNGEON_LONGEST_CHAIN, planted, &site, &err));
+        vec2 at = v2_scale(v2_add(site.low, site.high), CELL / 2.f);
+        playtest_result it =
+            playtest_program("--runs 1 --test-walls %s --no-recording -- %s dungeon --seed %d --fault %s",
+                             planted == PLANT_HOLE ? "all" : "none", path_built("understudy-sandbox"), seed,
+                             dungeon_fault_names[planted]);
+        bool found = it.status == 1 && playtest_finding(it.report, kind, at.x, at.y, PLACED_CELLS * CELL);
+        if (!found)
+            printf("missed: dungeon --seed %d --fault %s, at %g, %g\n", seed, dungeon_fault_names[planted],
+                   at.x, at.y);
         fflush(stdout);
-        least = placed < least ? placed : least;
+        placed += found;
+        json_decref(it.report);
     }
-    ck_assert_int_ge(least, DUNGEONS_A_FAULT * 95 / 100);
+    printf("%s: found within %d cells in %d of %d dungeons\n", dungeon_fault_names[planted], PLACED_CELLS,
+           placed, DUNGEONS_A_FAULT);
+    fflush(stdout);
+    ck_assert_int_ge(placed, DUNGEONS_A_FAULT * 95 / 100);
+}
+
+TEST(a_sealed_exit_is_found) {
+    find_planted(PLANT_SEALED_EXIT, "unreached_exit");
+}
+
+TEST(a_key_behind_its_door_is_found) {
+    find_planted(PLANT_KEY_BEHIND_DOOR, "key_behind_door");
+}
+
+TEST(an_invisible_wall_is_found) {
+    find_planted(PLANT_INVISIBLE_WALL, "stuck");
+}
+
+TEST(a_hole_in_a_wall_is_found) {
+    find_planted(PLANT_HOLE, "through_wall");
+}
+
+TEST(a_crash_is_found) {
+    find_planted(PLANT_CRASH, "crash");
 }
