@@ -1,0 +1,160 @@
+// Joins a DDNet server as several players. The first one's snapshots go to Understudy, and each bot's controller
+// comes back as its player's input. There is no bot logic here.
+import { EventEmitter, once } from "node:events";
+import { basename, join } from "node:path";
+import teeworlds from "teeworlds";
+import { Client } from "understudy-client";
+import { readMap, TILE } from "./map.js";
+import { advance, BODY, HALF_WIDTH, TICKS_PER_SECOND } from "./tee.js";
+
+/** @import { Bot, Entity, World } from "understudy-client" */
+
+const BOTS_TEAM = 1;
+const AIM_REACH = 200;
+const OLDEST_TICKS = 4 * TICKS_PER_SECOND;
+
+/**
+ * @typedef {object} Settings
+ * @property {string} host
+ * @property {number} port
+ * @property {string} maps the folder of .map files
+ * @property {number} count
+ * @property {string} brain
+ * @property {Record<string, string>} [brainFiles]
+ * @property {string} [name]
+ * @property {string} [password]
+ * @property {number} [skill]
+ * @property {number} [lag] seconds of round trip to the DDNet server
+ * @property {boolean} [freeForAll] the bots are each other's enemies too
+ */
+
+/** Emits "tick" with the entities and the server's events after each snapshot, and "error". */
+export class Adapter extends EventEmitter {
+  /** @type {string[]} */
+  rows = [];
+  /** @type {Map<teeworlds.Client, Bot | undefined>} */
+  players = new Map();
+  /** @type {Client | undefined} */
+  #understudy;
+  #settings;
+  #lastTick = 0;
+  #leaving = false;
+
+  /** @param {Settings} settings */
+  constructor(settings) {
+    super();
+    this.#settings = settings;
+  }
+
+  /** The bots that have joined so far. */
+  get bots() {
+    return [...this.players.values()].filter((bot) => bot !== undefined);
+  }
+
+  async join() {
+    const { host, port, count, password, name = "bot" } = this.#settings;
+    for (let number = 1; number <= count; number++) {
+      // `lightweight` stops the library from sending inputs on a timer of its own.
+      const player = new teeworlds.Client(host, port, `${name} ${number}`, { password, lightweight: true });
+      this.players.set(player, undefined);
+      player.on("disconnect", (reason) => {
+        if (!this.#leaving) this.emit("error", new Error(`DDNet at ${host}:${port} dropped a player: ${reason}`));
+      });
+      if (number === 1) this.#watchThrough(player);
+      await Promise.all([once(player, "connected"), player.connect()]);
+    }
+  }
+
+  async leave() {
+    this.#leaving = true;
+    this.#understudy?.close();
+    await Promise.allSettled([...this.players.keys()].map((player) => player.Disconnect()));
+  }
+
+  /** @param {teeworlds.Client} eyes */
+  #watchThrough(eyes) {
+    const fail = (/** @type {unknown} */ error) => this.emit("error", error);
+    eyes.on("map_change", ({ map_name }) => void this.#enterMap(map_name).catch(fail));
+    eyes.on("connected", () => eyes.game.Say("/showall 1"));
+    // The library notes the snapshot's tick only after it has told of the snapshot.
+    eyes.on("snapshot", () => queueMicrotask(() => void this.#step(eyes).catch(fail)));
+  }
+
+  /** @param {string} name */
+  async #enterMap(name) {
+    this.rows = readMap(join(this.#settings.maps, `${basename(name)}.map`)).rows;
+    /** @type {World} */
+    const world = {
+      name: `DDNet ${name}`,
+      mode: "realtime",
+      tick_rate: TICKS_PER_SECOND,
+      buttons: ["jump", "fire"],
+      level: { grid: { rows: this.rows, cell_size: TILE } },
+    };
+    if (this.#understudy) return this.#understudy.setWorld(world);
+    this.#understudy = new Client(world);
+    if (this.#settings.brainFiles) this.#understudy.loadBrains(this.#settings.brainFiles);
+  }
+
+  /** @param {teeworlds.Client} eyes */
+  async #step(eyes) {
+    const tick = eyes["AckGameTick"];
+    if (!this.#understudy || this.#leaving || tick < 0 || tick === this.#lastTick) return;
+    const ticks = tick > this.#lastTick && this.#lastTick ? tick - this.#lastTick : 1;
+    this.#lastTick = tick;
+    this.#spawnNewcomers(this.#understudy);
+    const entities = this.#entities(eyes, tick);
+    const events = await this.#understudy.step(entities, ticks / TICKS_PER_SECOND);
+    this.players.forEach((bot, player) => press(player, bot));
+    this.emit("tick", entities, events, tick);
+  }
+
+  /** @param {Client} understudy */
+  #spawnNewcomers(understudy) {
+    const { brain, skill, lag } = this.#settings;
+    for (const [player, bot] of this.players) {
+      const id = bot ? undefined : player.SnapshotUnpacker.OwnID;
+      if (id !== undefined) this.players.set(player, understudy.spawn({ id, brain, skill, body: { ...BODY, lag } }));
+    }
+  }
+
+  /**
+   * @param {teeworlds.Client} eyes
+   * @param {number} tick
+   * @returns {Entity[]}
+   */
+  #entities(eyes, tick) {
+    const characters = /** @type {any[]} */ (eyes.SnapshotUnpacker.AllObjCharacter);
+    return characters.map(({ client_id: id, character_core: core }) => {
+      const tee = { x: core.x, y: core.y, vx: core.vel_x / 256, vy: core.vel_y / 256 };
+      const age = core.tick ? Math.min(tick - core.tick, OLDEST_TICKS) : 0;
+      for (let i = 0; i < age; i++) advance(this.rows, tee, core.direction);
+      return {
+        id,
+        kind: "player",
+        team: this.#understudy?.bots.has(id) && !this.#settings.freeForAll ? BOTS_TEAM : 0,
+        radius: HALF_WIDTH,
+        pos: [tee.x, tee.y],
+        vel: [tee.vx * TICKS_PER_SECOND, tee.vy * TICKS_PER_SECOND],
+        facing: [Math.cos(core.angle / 256), Math.sin(core.angle / 256)],
+      };
+    });
+  }
+}
+
+/**
+ * @param {teeworlds.Client} player
+ * @param {Bot | undefined} bot
+ */
+function press(player, bot) {
+  const input = player.movement.input;
+  if (bot) {
+    input.m_Direction = Math.round(bot.move[0]);
+    input.m_Jump = Number(bot.isPressed("jump"));
+    if (input.m_Fire % 2 !== Number(bot.isPressed("fire"))) input.m_Fire++; // it counts presses and releases
+    if (bot.aim.some(Boolean)) [input.m_TargetX, input.m_TargetY] = bot.aimPoint([0, 0], AIM_REACH).map(Math.round);
+  }
+  // An input for a tick that has passed is used on the server's next one, which is the soonest possible.
+  player["PredGameTick"] = 0;
+  player.sendInput();
+}

@@ -1,0 +1,105 @@
+// Which places running and jumping can reach, by a search over the game's own physics. The server has no part in it.
+import { symbolAt, TILE } from "../map.js";
+import { advance, HALF_WIDTH, isGrounded } from "../tee.js";
+
+/** @import { Tee } from "../tee.js" */
+/** @typedef {Tee & {airJump: boolean}} State */
+
+const TICKS_PER_CHOICE = 4;
+
+/** Every state that the given places lead to, with near states merged, and the choices that join them. */
+export class Reach {
+  /** Where a tee can stand, a tile apart, with the states that stand there. @type {Map<string, number[]>} */
+  #tiles = new Map();
+  /** For each state, those that lead to it. @type {number[][]} */
+  #before;
+
+  /**
+   * @param {string[]} rows
+   * @param {number[][]} starts
+   */
+  constructor(rows, starts) {
+    const states = starts.map(([x, y]) => ({ x, y, vx: 0, vy: 0, airJump: true }));
+    this.#before = starts.map(() => []);
+    /** @type {Map<number, number>} */
+    const numbers = new Map();
+    for (const [from, state] of states.entries())
+      for (const tee of choices(rows, state)) {
+        const stands = tee.vy === 0 && symbolAt(rows, tee.x, tee.y + HALF_WIDTH + 2) === "#";
+        const cell = (tee.x >> 4) * rows.length * 2 + (tee.y >> 4);
+        const motion = (Math.round(tee.vx / 5) + 4) * 32 + Math.round(Math.min(tee.vy, 24) / 4) + 8;
+        const key = ((cell * 256 + motion) * 2 + +tee.airJump) * 2 + +stands;
+        let to = numbers.get(key);
+        if (to === undefined) {
+          numbers.set(key, (to = states.push(tee) - 1));
+          this.#before.push([]);
+          if (stands) this.#addStand(tee, to);
+        }
+        this.#before[to].push(from);
+      }
+  }
+
+  /** The places where a tee can stand. */
+  get places() {
+    return [...this.#tiles.keys()].map((place) => place.split(",").map(Number));
+  }
+
+  /**
+   * The fewest ticks to one of `places` from each of them: Infinity where there is no way.
+   * @param {number[]} goal
+   */
+  ticksTo(goal) {
+    const queue = [...(this.#tiles.get(String(goal)) ?? [])];
+    const ticks = new Float32Array(this.#before.length).fill(Infinity);
+    queue.forEach((state) => (ticks[state] = 0));
+    for (const state of queue)
+      for (const earlier of this.#before[state])
+        if (ticks[earlier] === Infinity) {
+          ticks[earlier] = ticks[state] + TICKS_PER_CHOICE;
+          queue.push(earlier);
+        }
+    return [...this.#tiles.values()].map((states) => ticks[states[0]]);
+  }
+
+  /**
+   * @param {Tee} tee
+   * @param {number} state
+   */
+  #addStand({ x, y }, state) {
+    const place = `${(Math.floor(x / TILE) + 0.5) * TILE},${Math.ceil(y / TILE) * TILE - HALF_WIDTH - 1}`;
+    this.#tiles.set(place, [...(this.#tiles.get(place) ?? []), state]);
+  }
+}
+
+/**
+ * Where each way of holding the keys for a few ticks leaves a tee that survives it.
+ * @param {string[]} rows
+ * @param {State} state
+ */
+function* choices(rows, state) {
+  const grounded = isGrounded(rows, state);
+  for (const direction of [-1, 0, 1])
+    for (const jumps of state.airJump || grounded ? [false, true] : [false]) {
+      const tee = {
+        x: state.x,
+        y: state.y,
+        vx: state.vx,
+        vy: state.vy,
+        airJump: grounded || (state.airJump && !jumps),
+      };
+      let alive = true;
+      for (let tick = 0; tick < TICKS_PER_CHOICE && alive; tick++) {
+        advance(rows, tee, direction, jumps && tick === 0);
+        tee.airJump ||= isGrounded(rows, tee);
+        alive = isSafe(rows, tee);
+      }
+      if (alive) yield tee;
+    }
+}
+
+/** @type {(rows: string[], tee: Tee) => boolean} */
+function isSafe(rows, { x, y }) {
+  const reach = (2 * HALF_WIDTH) / 3;
+  const inside = x > 0 && y > 0 && x < rows[0].length * TILE && y < rows.length * TILE;
+  return inside && [-reach, reach].every((dx) => [-reach, reach].every((dy) => symbolAt(rows, x + dx, y + dy) !== "^"));
+}
