@@ -4,6 +4,8 @@ The physics is here, and rounds to sixty-fourths so that no language's arithmeti
 deterministic, so every client must give the very same transcript.
 """
 
+from typing import Any
+
 from probe import Probe, Value
 
 ROWS = [
@@ -56,7 +58,7 @@ class Scenario:
                 entity["facing"] = [1 if x > 0 else -1, 0] if abs(x) > abs(y) else [0, 1 if y > 0 else -1]
         return frame
 
-    def play(self, ticks: int) -> list[list[object]]:
+    def play(self, ticks: int) -> list[list[Any]]:
         keys = "move", "aim", "down", "pressed", "released", "order", "state"
         frames = (self.tick() for _ in range(ticks))
         return [[[bot[key] for key in keys] for bot in f["bots"]] + [f["events"], f["errors"]] for f in frames]

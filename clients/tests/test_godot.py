@@ -1,9 +1,13 @@
 """What only the Godot add-on does."""
 
+import json
+import math
 import os
 import signal
+import tempfile
 import unittest
 from pathlib import Path
+from typing import Any
 
 import tools
 from probe import Probe
@@ -40,3 +44,21 @@ class Godot(unittest.TestCase):
             self.assertEqual(
                 [error["code"] for error in probe.step()["errors"] + probe.step()["errors"]], ["no_program"]
             )
+
+
+class Playtest(unittest.TestCase):
+    def findings(self, status: int, *game: str) -> Any:
+        out = Path(self.enterContext(tempfile.TemporaryDirectory()))
+        tools.run(tools.SERVER, "playtest", "--out", out, "--runs", "1", "--", *tools.godot(), *game, status=status)
+        return json.loads((out / "report.json").read_text())["findings"]
+
+    def test_the_arena_passes(self) -> None:
+        self.assertEqual(self.findings(0, "examples/arena_2d/playtest.tscn"), [])
+
+    def test_planted_faults_are_found_and_placed(self) -> None:
+        exit, doors = [(864, 512)], [(848, 400), (752, 496)]
+        for fault, kind, places in ("sealed_exit", "unreached_exit", exit), ("invisible_wall", "stuck", doors):
+            with self.subTest(fault):
+                findings = self.findings(1, "-s", "tests/planted.gd", "--", fault)
+                found = [finding["pos"] for finding in findings if finding["kind"] == kind]
+                self.assertTrue(any(math.dist(at, place) < 48 for at in found for place in places), findings)

@@ -3,12 +3,15 @@
 import math
 import re
 import shutil
+import subprocess
 import tempfile
 import unittest
 from pathlib import Path
 
 import docs
 import tools
+from probe import Probe
+from scenario import Scenario
 
 # Debian's msgpack and setuptools serve, so that pip needs no index.
 OFFLINE_PIP = {"PIP_NO_INDEX": "1", "PIP_NO_BUILD_ISOLATION": "0", "PIP_DISABLE_PIP_VERSION_CHECK": "1"}
@@ -86,3 +89,17 @@ class Installs(unittest.TestCase):
     def test_godot(self) -> None:
         alias = f'godot() {{ "{tools.godot_program()}" "$@"; }}\n'
         self.quick_start("godot.md", (400, 200), instead=alias + docs.commands("godot.md", "Quick start"))
+
+    def test_the_server_beside_a_game_needs_only_the_c_library(self) -> None:
+        (self.folder.parent / "build").symlink_to(tools.BUILD)
+        self.env["UNDERSTUDY"] = str(self.folder.parent)
+        self.shell(docs.commands("shipping.md", "Beside a shipped game"))
+        with Probe("python") as probe:
+            address = f"127.0.0.1:{tools.free_port()}"
+            serve = "./understudy", "serve", "--listen", address, "--http", "off", "--parent", str(probe.process.pid)
+            server = subprocess.Popen(serve, cwd=self.folder, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+            self.addCleanup(server.kill)
+            self.assertTrue(any(Scenario(probe, address, "lockstep").play(30)[-1][0][0]))
+            loaded = set(re.findall(r"/\S+\.so\S*", Path(f"/proc/{server.pid}/maps").read_text()))
+        self.assertEqual([path for path in loaded if not re.search(r"understudy-files|/(ld-|lib[cm][.-])", path)], [])
+        server.wait(60)

@@ -26,7 +26,7 @@ class RealServer(ProbeTest):
 
     def test_the_shared_scenario_plays_alike(self) -> None:
         scenario = Scenario(self.probe, self.address, "lockstep")
-        transcript: list[list[Any]] = scenario.play(TICKS)
+        transcript = scenario.play(TICKS)
         for runner in scenario.entities[:2]:
             self.assertLess(math.dist(runner["pos"], GOALS[runner["id"]]), 2 * RADIUS)
         self.assertEqual([bot[5] for bot in transcript[-1][:2]], ["arrived", "arrived"])
@@ -62,7 +62,7 @@ class RealServer(ProbeTest):
         scenario.play(20)
         self.server.kill()
         self.server.start()
-        last: list[Any] = scenario.play(TICKS)[-1]
+        last = scenario.play(TICKS)[-1]
         self.assertEqual(last[0][5], "arrived")
 
     def test_a_refused_bot_costs_only_itself(self) -> None:

@@ -17,6 +17,8 @@ VECTORS = tools.ROOT / "protocol/vectors"
 
 def expand(value: dict[str, Any]) -> Any:
     for key, code, number in ("$u32", "I", int), ("$f32", "f", float):
+        if key in value and any(isinstance(item, dict) for item in value[key]):
+            return {"$column": code, "items": value[key]}  # a pattern, which has no bytes of its own
         if key in value:
             return struct.pack(f"<{len(value[key])}{code}", *map(number, value[key]))
     return float(value["$float"]) if "$float" in value else value
@@ -27,6 +29,8 @@ def load(name: str) -> Any:
 
 
 def matches(value: Any, pattern: Any) -> bool:
+    if isinstance(pattern, dict) and "$column" in pattern:
+        return matches([item for (item,) in struct.iter_unpack("<" + pattern["$column"], value)], pattern["items"])
     if isinstance(pattern, dict) and "$has" in pattern:
         return pattern["$has"] in value
     if isinstance(pattern, dict) and "$from" in pattern:

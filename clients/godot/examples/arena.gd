@@ -22,7 +22,10 @@ func _on_died(character: Node, start: Variant) -> void:
 	scores[3 - character.entity.team] += 1
 	_show_scores()
 	_set_alive(character, false)
-	await get_tree().create_timer(RESPAWN_SECONDS, false, true).timeout
+	get_tree().create_timer(RESPAWN_SECONDS, false, true).timeout.connect(_respawn.bind(character, start))
+
+
+func _respawn(character: Node, start: Variant) -> void:
 	character.transform = start
 	character.health = 1.0
 	_set_alive(character, true)

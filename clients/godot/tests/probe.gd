@@ -53,6 +53,7 @@ func do_open(command: Dictionary) -> void:
 	do_world(command)
 	scene.add_child(understudy)
 	root.add_child(scene)
+	understudy.set_physics_process(false)
 
 
 func do_world(command: Dictionary) -> void:

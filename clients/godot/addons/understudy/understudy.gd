@@ -68,7 +68,7 @@ const PROTOCOL := 1
 
 ## Needed if the server has one. By default, UNDERSTUDY_TOKEN. It is not exported, so that no scene file holds it.
 var token := ""
-## The address of the private server's viewer, once [member start_server] has started one.
+## The address of the private server's viewer, once [member start_server] has started one. A release export has none.
 var viewer_url := ""
 
 var _session := Session.new()

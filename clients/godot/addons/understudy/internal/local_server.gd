@@ -33,7 +33,10 @@ func _init(program: String) -> void:
 	var http := "127.0.0.1:%d" % listeners[1].get_local_port()
 	for listener in listeners:
 		listener.stop()
-	viewer_url = "http://%s/" % http
+	if OS.is_debug_build():
+		viewer_url = "http://%s/" % http
+	else:
+		http = "off"  # the viewer would show a player where everybody is
 	_program = program
 	_arguments = ["serve", "--listen", address, "--http", http, "--parent", str(OS.get_process_id())]
 

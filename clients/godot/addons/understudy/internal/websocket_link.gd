@@ -7,6 +7,8 @@ const BACKED_UP_BYTES := 256 << 10
 
 var _socket := WebSocketPeer.new()
 var _waiting: Array[PackedByteArray] = []
+var _has_spoken := false
+var _has_heard := false
 
 
 func _init(url: String) -> void:
@@ -28,6 +30,7 @@ func flush() -> void:
 				close("a message did not fit the WebSocket's buffer")
 				break
 		_waiting.clear()
+		_has_spoken = true
 
 
 func is_backed_up() -> bool:
@@ -40,7 +43,12 @@ func receive() -> Array[Dictionary]:
 	flush()
 	while not failure and _socket.get_available_packet_count() > 0:
 		_accept(_socket.get_packet(), messages)
-	if _socket.get_ready_state() == WebSocketPeer.STATE_CLOSED:
+	_has_heard = _has_heard or not messages.is_empty()
+	if not failure and _socket.get_ready_state() == WebSocketPeer.STATE_CLOSED:
+		# Godot drops a message that comes together with the close, as the refusal of a `hello` does.
+		if _has_spoken and not _has_heard:
+			var message := "the server turned the connection down; check the token, and see the server's log"
+			messages.append({"type": "error", "code": "refused", "message": message, "fatal": true})
 		close("the WebSocket closed")
 	return messages
 
