@@ -4,13 +4,14 @@ import { EventEmitter, once } from "node:events";
 import { basename, join } from "node:path";
 import teeworlds from "teeworlds";
 import { Client } from "understudy-client";
-import { readMap, TILE } from "./map.js";
+import { HEART_REACH, readMap, TILE } from "./map.js";
 import { advance, BODY, HALF_WIDTH, TICKS_PER_SECOND } from "./tee.js";
 
 /** @import { Bot, Entity, World } from "understudy-client" */
 
 const BOTS_TEAM = 1;
 const AIM_REACH = 200;
+const FROZEN_FOR_GOOD_TICKS = 4 * TICKS_PER_SECOND; // a freeze lasts 3 s once the tee is clear of its cause
 const OLDEST_TICKS = 4 * TICKS_PER_SECOND;
 
 /**
@@ -31,13 +32,15 @@ const OLDEST_TICKS = 4 * TICKS_PER_SECOND;
 /** Emits "tick" with the entities and the server's events after each snapshot, and "error". */
 export class Adapter extends EventEmitter {
   /** @type {string[]} */
-  rows = [];
+  #rows = [];
   /** @type {Map<teeworlds.Client, Bot | undefined>} */
   players = new Map();
   /** @type {Client | undefined} */
   #understudy;
   #settings;
   #lastTick = 0;
+  /** The last tick on which each player was not frozen. @type {Map<number, number>} */
+  #thawedAt = new Map();
   #leaving = false;
 
   /** @param {Settings} settings */
@@ -76,20 +79,22 @@ export class Adapter extends EventEmitter {
     const fail = (/** @type {unknown} */ error) => this.emit("error", error);
     eyes.on("map_change", ({ map_name }) => void this.#enterMap(map_name).catch(fail));
     eyes.on("connected", () => eyes.game.Say("/showall 1"));
-    // The library notes the snapshot's tick only after it has told of the snapshot.
-    eyes.on("snapshot", () => queueMicrotask(() => void this.#step(eyes).catch(fail)));
+    // By then the library has noted the snapshot's tick, and of several that came at once only the newest is left.
+    eyes.on("snapshot", () => setImmediate(() => void this.#step(eyes).catch(fail)));
   }
 
   /** @param {string} name */
   async #enterMap(name) {
-    this.rows = readMap(join(this.#settings.maps, `${basename(name)}.map`)).rows;
+    const { rows, hearts } = readMap(join(this.#settings.maps, `${basename(name)}.map`));
+    const shapes = hearts.map((place) => ({ circle: [...place, HEART_REACH - HALF_WIDTH], is: "hazard" }));
+    this.#rows = rows;
     /** @type {World} */
     const world = {
       name: `DDNet ${name}`,
       mode: "realtime",
       tick_rate: TICKS_PER_SECOND,
       buttons: ["jump", "fire"],
-      level: { grid: { rows: this.rows, cell_size: TILE } },
+      level: { grid: { rows, cell_size: TILE }, shapes },
     };
     if (this.#understudy) return this.#understudy.setWorld(world);
     this.#understudy = new Client(world);
@@ -105,7 +110,15 @@ export class Adapter extends EventEmitter {
     this.#spawnNewcomers(this.#understudy);
     const entities = this.#entities(eyes, tick);
     const events = await this.#understudy.step(entities, ticks / TICKS_PER_SECOND);
-    this.players.forEach((bot, player) => press(player, bot));
+    for (const [player, bot] of this.players) {
+      // A player who acknowledges no snapshot is sent one a second instead of fifty, which saves decoding them.
+      if (bot && player !== eyes) player["AckGameTick"] = -1;
+      press(player, bot);
+      if (bot && tick - (this.#thawedAt.get(bot.id) ?? tick) > FROZEN_FOR_GOOD_TICKS) {
+        this.#thawedAt.set(bot.id, tick);
+        player.game.Kill(); // nothing else ends it, for a person either
+      }
+    }
     this.emit("tick", entities, events, tick);
   }
 
@@ -128,9 +141,12 @@ export class Adapter extends EventEmitter {
     return characters.map(({ client_id: id, character_core: core }) => {
       const tee = { x: core.x, y: core.y, vx: core.vel_x / 256, vy: core.vel_y / 256 };
       const age = core.tick ? Math.min(tick - core.tick, OLDEST_TICKS) : 0;
-      for (let i = 0; i < age; i++) advance(this.rows, tee, core.direction);
+      for (let i = 0; i < age; i++) advance(this.#rows, tee, core.direction);
+      const stunned = Boolean(eyes.SnapshotUnpacker.getObjExDDNetCharacter(id)?.m_FreezeEnd);
+      if (!stunned) this.#thawedAt.set(id, tick);
       return {
         id,
+        stats: { stunned },
         kind: "player",
         team: this.#understudy?.bots.has(id) && !this.#settings.freeForAll ? BOTS_TEAM : 0,
         radius: HALF_WIDTH,

@@ -7,7 +7,7 @@ states:
   chase:
     when: knows enemy
     do:
-      - {fire: enemy, if: sees enemy}
-      - {chase: enemy, within: 3}
+      - { fire: enemy, if: sees enemy }
+      - { chase: enemy, within: 3 }
   wait:
     do: [stand]

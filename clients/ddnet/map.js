@@ -1,4 +1,4 @@
-// A DDNet map as rows of the protocol's grid, and the places where players appear.
+// A DDNet map as rows of the protocol's grid, with its hearts and the places where players appear.
 import { readFileSync } from "node:fs";
 import { TileId, TwMapParser } from "teeworlds/lib/components/twmap_parser.js";
 
@@ -14,6 +14,9 @@ const SYMBOLS = {
 };
 
 const SPAWN_TILES = [192, 193, 194]; // anybody's, red and blue
+const HEART_TILE = 198;
+/** In DDNet a heart heals nobody: it freezes a tee whose centre comes this near. */
+export const HEART_REACH = 48;
 
 /** @param {string} path */
 export function readMap(path) {
@@ -24,10 +27,12 @@ export function readMap(path) {
   const rows = game_layer.tiles.map((row, y) =>
     row.map(({ id }, x) => SYMBOLS[id] ?? (isDeadlyInFront(x, y) ? "^" : ".")).join(""),
   );
-  const spawns = game_layer.tiles.flatMap((row, y) =>
-    row.flatMap(({ id }, x) => (SPAWN_TILES.includes(id) ? [[(x + 0.5) * TILE, (y + 0.5) * TILE]] : [])),
-  );
-  return { rows, spawns };
+  const { tiles } = game_layer;
+  const placesOf = (/** @type {number[]} */ ids) =>
+    tiles.flatMap((row, y) =>
+      row.flatMap(({ id }, x) => (ids.includes(id) ? [[(x + 0.5) * TILE, (y + 0.5) * TILE]] : [])),
+    );
+  return { rows, spawns: placesOf(SPAWN_TILES), hearts: placesOf([HEART_TILE]) };
 }
 
 /**

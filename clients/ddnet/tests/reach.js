@@ -1,5 +1,5 @@
 // Which places running and jumping can reach, by a search over the game's own physics. The server has no part in it.
-import { symbolAt, TILE } from "../map.js";
+import { HEART_REACH, symbolAt, TILE } from "../map.js";
 import { advance, HALF_WIDTH, isGrounded } from "../tee.js";
 
 /** @import { Tee } from "../tee.js" */
@@ -7,7 +7,7 @@ import { advance, HALF_WIDTH, isGrounded } from "../tee.js";
 
 const TICKS_PER_CHOICE = 4;
 
-/** Every state that the given places lead to, with near states merged, and the choices that join them. */
+/** Every state that the places where players appear lead to, with near states merged, and the choices that join them. */
 export class Reach {
   /** Where a tee can stand, a tile apart, with the states that stand there. @type {Map<string, number[]>} */
   #tiles = new Map();
@@ -15,16 +15,15 @@ export class Reach {
   #before;
 
   /**
-   * @param {string[]} rows
-   * @param {number[][]} starts
+   * @param {ReturnType<typeof import("../map.js").readMap>} map
    */
-  constructor(rows, starts) {
-    const states = starts.map(([x, y]) => ({ x, y, vx: 0, vy: 0, airJump: true }));
-    this.#before = starts.map(() => []);
+  constructor({ rows, spawns, hearts }) {
+    const states = spawns.map(([x, y]) => ({ x, y, vx: 0, vy: 0, airJump: true }));
+    this.#before = spawns.map(() => []);
     /** @type {Map<number, number>} */
     const numbers = new Map();
     for (const [from, state] of states.entries())
-      for (const tee of choices(rows, state)) {
+      for (const tee of choices(rows, hearts, state)) {
         const stands = tee.vy === 0 && symbolAt(rows, tee.x, tee.y + HALF_WIDTH + 2) === "#";
         const cell = (tee.x >> 4) * rows.length * 2 + (tee.y >> 4);
         const motion = (Math.round(tee.vx / 5) + 4) * 32 + Math.round(Math.min(tee.vy, 24) / 4) + 8;
@@ -66,7 +65,9 @@ export class Reach {
    * @param {number} state
    */
   #addStand({ x, y }, state) {
-    const place = `${(Math.floor(x / TILE) + 0.5) * TILE},${Math.ceil(y / TILE) * TILE - HALF_WIDTH - 1}`;
+    const middle = (Math.floor(x / TILE) + 0.5) * TILE;
+    if (Math.abs(x - middle) > TILE / 4) return;
+    const place = `${middle},${Math.ceil(y / TILE) * TILE - HALF_WIDTH - 1}`;
     this.#tiles.set(place, [...(this.#tiles.get(place) ?? []), state]);
   }
 }
@@ -74,9 +75,11 @@ export class Reach {
 /**
  * Where each way of holding the keys for a few ticks leaves a tee that survives it.
  * @param {string[]} rows
+ * @param {number[][]} hearts
  * @param {State} state
  */
-function* choices(rows, state) {
+function* choices(rows, hearts, state) {
+  const nearby = hearts.filter(([x]) => Math.abs(x - state.x) < 4 * TILE);
   const grounded = isGrounded(rows, state);
   for (const direction of [-1, 0, 1])
     for (const jumps of state.airJump || grounded ? [false, true] : [false]) {
@@ -91,7 +94,7 @@ function* choices(rows, state) {
       for (let tick = 0; tick < TICKS_PER_CHOICE && alive; tick++) {
         advance(rows, tee, direction, jumps && tick === 0);
         tee.airJump ||= isGrounded(rows, tee);
-        alive = isSafe(rows, tee);
+        alive = isSafe(rows, tee) && nearby.every(([x, y]) => Math.hypot(x - tee.x, y - tee.y) >= HEART_REACH);
       }
       if (alive) yield tee;
     }

@@ -17,7 +17,6 @@ const GOALS = 60;
 const GIVE_UP_TICKS = 30 * TICKS_PER_SECOND;
 
 const [port, mapFile, kind, amount] = process.argv.slice(2);
-const { rows, spawns } = readMap(mapFile);
 const where = { host: "127.0.0.1", port: Number(port), maps: parse(mapFile).dir };
 
 /** @type {(a: ArrayLike<number>, b: ArrayLike<number>) => number} */
@@ -27,7 +26,7 @@ let seed = Number(process.env.UNDERSTUDY_SEED ?? 1);
 const random = () => (seed = (seed * 48271 + 11) % 0x7fffffff) / 0x7fffffff;
 
 // The search is too slow to run between ticks, so the goals are drawn and timed first.
-const reach = new Reach(rows, spawns);
+const reach = new Reach(readMap(mapFile));
 const places = reach.places;
 const targets = Array.from({ length: GOALS }, () => places[Math.floor(random() * places.length)]).map((place) => ({
   place,
