@@ -3,7 +3,7 @@
 import { EventEmitter, once } from "node:events";
 import { basename, join } from "node:path";
 import teeworlds from "teeworlds";
-import { Client } from "understudy-client";
+import { Client, UnderstudyError } from "understudy-client";
 import { HEART_REACH, readMap, TILE } from "./map.js";
 import { advance, BODY, HALF_WIDTH, TICKS_PER_SECOND } from "./tee.js";
 
@@ -12,6 +12,7 @@ import { advance, BODY, HALF_WIDTH, TICKS_PER_SECOND } from "./tee.js";
 const BOTS_TEAM = 1;
 const AIM_REACH = 200;
 const FROZEN_FOR_GOOD_TICKS = 4 * TICKS_PER_SECOND; // a freeze lasts 3 s once the tee is clear of its cause
+const STALE_TICKS = TICKS_PER_SECOND / 2;
 const OLDEST_TICKS = 4 * TICKS_PER_SECOND;
 
 /**
@@ -41,6 +42,7 @@ export class Adapter extends EventEmitter {
   #lastTick = 0;
   /** The last tick on which each player was not frozen. @type {Map<number, number>} */
   #thawedAt = new Map();
+  #stepping = false;
   #leaving = false;
 
   /** @param {Settings} settings */
@@ -91,7 +93,7 @@ export class Adapter extends EventEmitter {
     /** @type {World} */
     const world = {
       name: `DDNet ${name}`,
-      mode: "realtime",
+      mode: "lockstep", // a step waits without holding anything up here, and its answer is pressed a tick sooner
       tick_rate: TICKS_PER_SECOND,
       buttons: ["jump", "fire"],
       level: { grid: { rows, cell_size: TILE }, shapes },
@@ -105,21 +107,49 @@ export class Adapter extends EventEmitter {
   async #step(eyes) {
     const tick = eyes["AckGameTick"];
     if (!this.#understudy || this.#leaving || tick < 0 || tick === this.#lastTick) return;
+    if (this.#stepping) {
+      if (tick - this.#lastTick > STALE_TICKS) this.#pressAll(eyes, false);
+      return;
+    }
     const ticks = tick > this.#lastTick && this.#lastTick ? tick - this.#lastTick : 1;
     this.#lastTick = tick;
     this.#spawnNewcomers(this.#understudy);
     const entities = this.#entities(eyes, tick);
-    const events = await this.#understudy.step(entities, ticks / TICKS_PER_SECOND);
+    this.#stepping = true;
+    try {
+      const events = await this.#understudy.step(entities, ticks / TICKS_PER_SECOND);
+      this.#pressAll(eyes, true);
+      this.#respawnFrozen(tick);
+      this.emit("tick", entities, events, tick);
+    } catch (error) {
+      if (!(error instanceof UnderstudyError && error.code === "unreachable")) throw error;
+    } finally {
+      this.#stepping = false;
+    }
+  }
+
+  /**
+   * @param {teeworlds.Client} eyes
+   * @param {boolean} fresh false lets go of every key
+   */
+  #pressAll(eyes, fresh) {
     for (const [player, bot] of this.players) {
       // A player who acknowledges no snapshot is sent one a second instead of fifty, which saves decoding them.
       if (bot && player !== eyes) player["AckGameTick"] = -1;
-      press(player, bot);
+      press(player, fresh ? bot : undefined);
+    }
+  }
+
+  /**
+   * Nothing else frees a tee that lies where it was frozen, whoever plays it.
+   * @param {number} tick
+   */
+  #respawnFrozen(tick) {
+    for (const [player, bot] of this.players)
       if (bot && tick - (this.#thawedAt.get(bot.id) ?? tick) > FROZEN_FOR_GOOD_TICKS) {
         this.#thawedAt.set(bot.id, tick);
-        player.game.Kill(); // nothing else ends it, for a person either
+        player.game.Kill();
       }
-    }
-    this.emit("tick", entities, events, tick);
   }
 
   /** @param {Client} understudy */
@@ -164,12 +194,10 @@ export class Adapter extends EventEmitter {
  */
 function press(player, bot) {
   const input = player.movement.input;
-  if (bot) {
-    input.m_Direction = Math.round(bot.move[0]);
-    input.m_Jump = Number(bot.isPressed("jump"));
-    if (input.m_Fire % 2 !== Number(bot.isPressed("fire"))) input.m_Fire++; // it counts presses and releases
-    if (bot.aim.some(Boolean)) [input.m_TargetX, input.m_TargetY] = bot.aimPoint([0, 0], AIM_REACH).map(Math.round);
-  }
+  input.m_Direction = Math.round(bot?.move[0] ?? 0);
+  input.m_Jump = bot?.isPressed("jump") ? 1 : 0;
+  if (input.m_Fire % 2 !== (bot?.isPressed("fire") ? 1 : 0)) input.m_Fire++; // it counts presses and releases
+  if (bot?.aim.some(Boolean)) [input.m_TargetX, input.m_TargetY] = bot.aimPoint([0, 0], AIM_REACH).map(Math.round);
   // An input for a tick that has passed is used on the server's next one, which is the soonest possible.
   player["PredGameTick"] = 0;
   player.sendInput();

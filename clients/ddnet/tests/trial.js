@@ -26,12 +26,14 @@ let seed = Number(process.env.UNDERSTUDY_SEED ?? 1);
 const random = () => (seed = (seed * 48271 + 11) % 0x7fffffff) / 0x7fffffff;
 
 // The search is too slow to run between ticks, so the goals are drawn and timed first.
-const reach = new Reach(readMap(mapFile));
-const places = reach.places;
-const targets = Array.from({ length: GOALS }, () => places[Math.floor(random() * places.length)]).map((place) => ({
-  place,
-  ticksFrom: reach.ticksTo(place),
-}));
+const { places, targets } = drawGoals(new Reach(readMap(mapFile)));
+
+/** @param {Reach} reach */
+function drawGoals(reach) {
+  const { places } = reach;
+  const drawn = Array.from({ length: GOALS }, () => places[Math.floor(random() * places.length)]);
+  return { places, targets: drawn.map((place) => ({ place, ticksFrom: reach.ticksTo(place) })) };
+}
 
 /**
  * Keeps an adapter's bots on trips. A trip is judged by where the tee is when the bot says that it is over.
@@ -43,6 +45,7 @@ function sendOnTrips(adapter, ended, began) {
   /** @type {Map<Bot, Trip>} */
   const trips = new Map();
   adapter.on("tick", (/** @type {Entity[]} */ entities, _events, /** @type {number} */ tick) => {
+    if (process.env.DBG) for (const e of _events) if (e.type != "state") console.log(tick, JSON.stringify(e));
     for (const bot of adapter.bots) {
       const tee = entities.find(({ id }) => id === bot.id);
       const trip = trips.get(bot);
@@ -81,9 +84,12 @@ async function goals(count) {
     },
     (trip) => counted.size < count && counted.add(trip),
   );
-  while (result.in_time + result.late.length + result.misses.length < count) await once(adapter, "tick");
+  const seen = [];
+  while (result.in_time + result.late.length + result.misses.length < count)
+    seen.push((await once(adapter, "tick"))[2]);
   await adapter.leave();
-  return result;
+  // DDNet does not wait for a busy machine, so this says how fair the run was.
+  return { ...result, share_of_ticks_played: seen.length / (seen[seen.length - 1] - seen[0] + 1) };
 }
 
 /**
