@@ -36,6 +36,7 @@ class Godot(unittest.TestCase):
             self.assertTrue(probe.step()["connected"])
             second = int(children.read_text())
             probe.process.kill()
+            probe.process.wait()
         tools.wait_until(lambda: not is_running(second), "the second server to follow the game")
 
     def test_a_missing_server_program_is_named(self) -> None:
@@ -49,7 +50,8 @@ class Godot(unittest.TestCase):
 class Playtest(unittest.TestCase):
     def findings(self, status: int, *game: str) -> Any:
         out = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        tools.run(tools.SERVER, "playtest", "--out", out, "--runs", "1", "--", *tools.godot(), *game, status=status)
+        options = "--out", str(out), "--runs", "1", "--seconds", "150", "--timeout", "100"
+        tools.run(tools.SERVER, "playtest", *options, "--", *tools.godot(), *game, status=status)
         return json.loads((out / "report.json").read_text())["findings"]
 
     def test_the_arena_passes(self) -> None:

@@ -45,7 +45,6 @@ function sendOnTrips(adapter, ended, began) {
   /** @type {Map<Bot, Trip>} */
   const trips = new Map();
   adapter.on("tick", (/** @type {Entity[]} */ entities, _events, /** @type {number} */ tick) => {
-    if (process.env.DBG) for (const e of _events) if (e.type != "state") console.log(tick, JSON.stringify(e));
     for (const bot of adapter.bots) {
       const tee = entities.find(({ id }) => id === bot.id);
       const trip = trips.get(bot);
