@@ -23,9 +23,11 @@ def run_file(path: Path) -> subprocess.CompletedProcess[str]:
 
 
 def main() -> int:
-    for prepare in tools.godot, tools.csharp_probe:  # what the files would otherwise race to build
-        with suppress(unittest.SkipTest):
-            prepare()
+    # What the files would otherwise race to build.
+    with suppress(unittest.SkipTest):
+        tools.godot()
+    with suppress(unittest.SkipTest):
+        tools.csharp_probe()
     with ThreadPoolExecutor(AT_ONCE) as pool:
         runs = list(pool.map(run_file, sorted(Path(__file__).resolve().parent.glob("test_*.py"))))
     output = "".join(done.stdout for done in runs)

@@ -71,3 +71,9 @@ class Examples(WithServer):
     def test_ddnet_bots_reach_goals(self) -> None:
         result = self.ddnet("dm1", "goals", 12)
         self.assertLessEqual(len(result["misses"]), 3, result)
+
+    def test_the_ddnet_command_joins_and_names_a_wrong_brain(self) -> None:
+        with ddnet.server("dm1") as port:
+            command = tools.node(), tools.CLIENTS / "ddnet/main.js", f"--server=127.0.0.1:{port}", "--brain=runer"
+            output = tools.run(*command, f"--maps={ddnet.DATA / 'maps'}", env=self.server.env, status=2)
+        self.assertIn('did you mean "runner"', output)

@@ -48,19 +48,19 @@ class Godot(unittest.TestCase):
 
 
 class Playtest(unittest.TestCase):
-    def findings(self, status: int, *game: str) -> Any:
+    def findings(self, status: int, seconds: int, *game: str) -> Any:
         out = Path(self.enterContext(tempfile.TemporaryDirectory()))
-        options = "--out", str(out), "--runs", "1", "--seconds", "150", "--timeout", "100"
+        options = "--out", str(out), "--runs", "1", "--seconds", str(seconds), "--timeout", "100"
         tools.run(tools.SERVER, "playtest", *options, "--", *tools.godot(), *game, status=status)
         return json.loads((out / "report.json").read_text())["findings"]
 
     def test_the_arena_passes(self) -> None:
-        self.assertEqual(self.findings(0, "examples/arena_2d/playtest.tscn"), [])
+        self.assertEqual(self.findings(0, 150, "examples/arena_2d/playtest.tscn"), [])
 
     def test_planted_faults_are_found_and_placed(self) -> None:
         exit, doors = [(864, 512)], [(848, 400), (752, 496)]
         for fault, kind, places in ("sealed_exit", "unreached_exit", exit), ("invisible_wall", "stuck", doors):
             with self.subTest(fault):
-                findings = self.findings(1, "-s", "tests/planted.gd", "--", fault)
+                findings = self.findings(1, 40, "-s", "tests/planted.gd", "--", fault)
                 found = [finding["pos"] for finding in findings if finding["kind"] == kind]
                 self.assertTrue(any(math.dist(at, place) < 48 for at in found for place in places), findings)

@@ -67,8 +67,8 @@ class Vectors(ProbeTest):
                 self.probe.step_until(server.has_heard_a_snapshot)
                 server.peers[0].socket.sendall(bytes.fromhex(vector["hex"]))
                 bots = self.probe.step_until(lambda frame: any(any(bot["move"]) for bot in frame["bots"]))["bots"]
-                buttons = [{"buttons": sum(1 << int(bit) for bit in bot["down"])} for bot in bots]
-                self.assertEqual(scripted.controls(0, list(map(dict.__or__, bots, buttons)))["bots"], columns)
+                pads = [bot | {"buttons": sum(1 << int(bit) for bit in bot["down"])} for bot in bots]
+                self.assertEqual(scripted.controls(0, pads)["bots"], columns)
 
     def test_exchanges_encode(self) -> None:
         server = self.enterContext(tools.Server())
