@@ -160,8 +160,10 @@ static void log_event(stage *s, const understudy_event *from) {
     snprintf(e.to, sizeof e.to, "%s",
              understudy_event_is(from, "state") ? understudy_event_text(from, "to") : "");
     snprintf(e.why, sizeof e.why, "%s", understudy_event_text(from, "why"));
-    if (e.to[0])
+    if (e.to[0]) {
         memcpy(s->actors[e.bot - 1].state, e.to, sizeof e.to);
+        e.pos = s->actors[e.bot - 1].pos;
+    }
     if (getenv("STAGE_TRACE"))
         fprintf(stderr, "%6.2f bot %u %s %s (%.1f, %.1f) %s\n", e.time, e.bot, e.type, e.to, e.pos.x, e.pos.y,
                 e.why);

@@ -46,7 +46,7 @@ typedef struct {
 typedef struct {
     char type[24], to[32], why[256];
     uint32_t bot, id;
-    vec2 pos;
+    vec2 pos; /* for a change of state, the bot's */
     double time, frustration, happiness;
 } stage_event;
 

@@ -302,3 +302,19 @@ TEST(skill_and_a_brawlers_aim_win_duels) {
     ck_assert_int_ge(
         contest_duels("arena", NULL, (sandbox_player){"brawler"}, (sandbox_player){"derp"}, 8, 1), 6);
 }
+
+TEST_EACH(skirmishers_score_on_two_storeys, 2) {
+    sandbox_options options = {
+        .seed = 2, .seconds = 30, .mode = _i ? "trinkets" : "targets", .three_d = true, .z_up = _i};
+    sandbox_result result = contest_play("turf", options, NULL);
+    ck_assert_uint_ge(result.total.score, 3);
+    sandbox_result_free(&result);
+}
+
+TEST_EACH(an_explorer_finishes_on_two_storeys, 2) {
+    sandbox_options options = {
+        .bots = 1, .seed = 2, .seconds = 300, .moves = _i ? "stick" : "first_person", .three_d = true};
+    sandbox_result result = contest_play("dungeon", options, NULL);
+    ck_assert(result.bots.items[0].finished && result.total.pickups > 0);
+    sandbox_result_free(&result);
+}
