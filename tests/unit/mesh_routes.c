@@ -2,12 +2,13 @@
 #include <string.h>
 
 #include "base/trig.h"
+#include "level/mesh.h"
 #include "tests/support/mesh_levels.h"
 #include "tests/support/nav_levels.h"
 #include "tests/support/route_check.h"
 #include "tests/support/test.h"
 
-enum { SIDE = 14, MOST_CORNERS = 2 + (SIDE + 1) * (SIDE + 1), BOXES = 5 };
+enum { SIDE = 14, MOST_NODES = 2 + (SIDE + 1) * (SIDE + 1), BOXES = 5 };
 #define CELL 2.f
 
 typedef struct {
@@ -62,9 +63,9 @@ static bool plan(field *f, nav_query query, int budget) {
 
 /* Dijkstra's algorithm over every pair of wall corners. Infinity if there is no way. */
 static float shortest_by_brute_force(const level_grid *grid, vec3 from, vec3 to) {
-    vec3 corners[MOST_CORNERS] = {from, to};
-    float costs[MOST_CORNERS] = {0};
-    bool done[MOST_CORNERS] = {false};
+    vec3 corners[MOST_NODES] = {from, to};
+    float costs[MOST_NODES] = {0};
+    bool done[MOST_NODES] = {false};
     int count = 2;
     for (int i = 0; i < SIDE * SIDE; i++) {
         int x = i % SIDE, y = i / SIDE, walls = 0;
@@ -167,6 +168,44 @@ TEST_EACH(routes_go_round_obstacles_or_are_refused, 4) {
     }
     overlay_free(&overlay);
     field_deinit(&f);
+}
+
+/* A field of small squares with scattered posts, and a wall with one gap at its far end. */
+TEST(open_ground_of_many_small_polygons_takes_work_in_proportion) {
+    enum { WIDE = 70, MOST_STEPS = 40 * WIDE * WIDE };
+    level *field_grid = level_of_noise(&(rng){6}, WIDE, WIDE, 1, 0.02f), *l = level_create(NULL);
+    level_grid *grid = &field_grid->grid;
+    grid->cell_size = v2(CELL, CELL);
+    for (uint32_t i = 0; i < WIDE * WIDE; i++) {
+        uint32_t x = i % WIDE, y = i / WIDE, first = l->mesh.vertices.count;
+        grid->tiles[i] = x == WIDE / 2 ? y != WIDE - 2 : (y < WIDE - 4 && y > 3 && grid->tiles[i]);
+        for (uint32_t k = 0; k < 4 && !grid->tiles[i]; k++)
+            ck_assert(array_push(&l->mesh.vertices, v3((float)(x + (k == 1 || k == 2)) * CELL,
+                                                       (float)(y + (k >= 2)) * CELL, 0)));
+        ck_assert(grid->tiles[i] ||
+                  mesh_add_polygon(&l->mesh, (uint32_t[]){first, first + 1, first + 2, first + 3}, 4, NULL));
+    }
+    ck_assert(level_finish(l, NULL));
+    nav_space *space = mesh_space_for(l);
+    nav_search *search = nav_search_create(space);
+    nav_overlay overlay = {0};
+    route found = {0};
+    vec3 from = v3(41, 3, STANDING), to = v3(101, 3, STANDING), gap = v3(71, 137, STANDING);
+    for (int shut = 0; shut < 2; shut++) {
+        int steps = MOST_STEPS;
+        nav_search_begin(search, &(nav_query){from, to, 1, 0, &overlay});
+        ck_assert_int_eq(nav_search_advance(search, &steps, &found), shut ? ROUTE_UNREACHABLE : ROUTE_FOUND);
+        ck_assert(overlay_set(&overlay, &(nav_obstacle){1, OBSTACLE_BLOCKS, v3_sub(gap, v3(1, 1, 1)),
+                                                        v3_add(gap, v3(1, 1, 1))}));
+    }
+    ck_assert_float_lt(route_length(&found), 1.04f * 2 * v3_distance(from, gap));
+    ck_assert(route_clearance(grid, NULL, &found, 1) > 0.9 * PERSON.radius);
+    array_free(&found);
+    overlay_free(&overlay);
+    nav_search_destroy(search);
+    nav_destroy(space);
+    level_destroy(l);
+    level_destroy(field_grid);
 }
 
 static void count_branch(void *context, vec3 from, vec3 to) {

@@ -2,7 +2,11 @@
  * waypoint casts cones of sight through the edges of its polygon; the cones wait in the same queue as the
  * waypoints, ordered by the shortest route that could pass through them, and each narrows as it moves on. The
  * idea and the estimate are those of Polyanya (Cui, Harabor and Grastien, 2017). Nothing is worked out in
- * advance, so obstacles only add waypoints at their corners. */
+ * advance, so obstacles only add waypoints at their corners.
+ *
+ * On open ground that is cut into many small polygons, every corner's cones cross the same polygons and split
+ * at every vertex. A search that finds itself doing so starts again by relays: the middle of each edge
+ * becomes a waypoint and cones stay short, so the work grows only with the polygons. */
 #include "nav/mesh/cones.h"
 
 #include "nav/boxes.h"
@@ -14,7 +18,9 @@
 #define NOISE_PATCH_RADII 16
 #define KEPT_OUT (OBSTACLE_BLOCKS | OBSTACLE_AVOID)
 enum { START, GOAL }; /* among the extras */
-enum { LONGEST_RUN = 6 };
+enum { LONGEST_RUN = 6, RELAY_DEPTH = 2, CORNER_DEPTH = 8 };
+enum { FIRST_PATIENCE = 6000, LOOKS_PER_POLYGON = 10 };
+#define RELAY_GREED 1.1f
 
 static const waypoint *waypoint_of(const cone_search *s, uint32_t visit) {
     uint32_t number = visit / 2, fixed = s->space->waypoints.count;
@@ -137,6 +143,8 @@ static void try_waypoint(cone_search *s, uint32_t root, uint32_t number, vec2 he
 /* Tries the polygon's waypoints that lie in the view, which is NULL for all round. */
 static void look_into(cone_search *s, uint32_t root, vec2 eye, const wedge *view, uint32_t polygon,
                       int *steps) {
+    s->patience += s->seen[polygon] == s->stamp ? -1 : LOOKS_PER_POLYGON;
+    s->seen[polygon] = s->stamp;
     const extra_list *extras = &s->extra_lists[polygon];
     const uint32_t firsts[] = {s->space->first_waypoint[polygon],
                                extras->stamp == s->stamp ? extras->first : NO_ID};
@@ -170,7 +178,42 @@ static float estimate(const cone_search *s, spot eye, wedge view, const floor_ed
     return s->greed * minf(sqrtf(length * length + rise * rise), s->farthest);
 }
 
+static void add_extra(cone_search *s, waypoint added, bool listed) {
+    extra_list *list = &s->extra_lists[added.spot.polygon];
+    size_t visits = extra_visit(s, s->extras.count + 1);
+    added.next = list->stamp == s->stamp ? list->first : NO_ID;
+    if (!array_reserve(&s->visits, visits) || !array_push(&s->extras, added)) {
+        s->out_of_memory = true;
+        return;
+    }
+    while (s->visits.count < visits)
+        s->visits.items[s->visits.count++] = (cone_visit){0};
+    if (listed)
+        *list = (extra_list){s->space->waypoints.count + s->extras.count - 1, s->stamp};
+}
+
+static void try_relay(cone_search *s, const cone *c) {
+    const mesh_floor *f = &s->space->floor;
+    const floor_edge *e = &f->edges.items[c->edge];
+    vec2 middle = v2_scale(v2_add(e->at, e[1].at), 0.5f),
+         heading = v2_sub(middle, waypoint_of(s, c->root)->spot.at);
+    extra_list *relay = &s->relays[c->edge];
+    if (!wedge_holds(c->view, heading))
+        return;
+    if (relay->stamp != s->stamp) {
+        *relay = (extra_list){s->space->waypoints.count + s->extras.count, s->stamp};
+        add_extra(s, (waypoint){.spot = floor_spot(f, e->across, middle), .kind = WAYPOINT_RELAY}, false);
+    }
+    int steps = 0;
+    if (!s->out_of_memory)
+        try_waypoint(s, c->root, relay->first, heading, &steps);
+}
+
 static void queue_cone(cone_search *s, cone added) {
+    if (s->by_relays)
+        try_relay(s, &added);
+    if (s->out_of_memory || (s->by_relays && added.depth == 0))
+        return;
     uint32_t number = s->free_cone;
     if (number != NO_ID) {
         s->free_cone = s->cones.items[number].root;
@@ -208,10 +251,10 @@ static void advance_cone(cone_search *s, cone c, int *steps) {
                 continue;
             if (count++)
                 queue_cone(s, onward);
-            onward = (cone){view, c.root, (uint32_t)(e - f->edges.items)};
+            onward = (cone){view, c.root, (uint32_t)(e - f->edges.items), c.depth - 1};
         }
         *steps -= run % 2;
-        if (count != 1 || run == LONGEST_RUN) {
+        if (count != 1 || run == LONGEST_RUN || s->by_relays) {
             if (count)
                 queue_cone(s, onward);
             return;
@@ -230,9 +273,19 @@ static bool narrow_to(wedge *w, wedge limit) {
     return meet;
 }
 
+/* A relay needs to look further than its own polygon only to see past an obstacle that covers the next. */
+static uint32_t relay_depth(const cone_search *s, spot relay) {
+    if (!overlay_has_obstacles(s->query.overlay))
+        return 0;
+    box3 box = floor_bounds(&s->space->floor, relay.polygon);
+    overlay_cursor near = overlay_near(s->query.overlay, KEPT_OUT, v3_ground(box.low), v3_ground(box.high),
+                                       2 * s->space->floor.radius);
+    return overlay_next(&near) ? RELAY_DEPTH : 0;
+}
+
 static void leave(cone_search *s, uint32_t visit, int *steps) {
     const mesh_floor *f = &s->space->floor;
-    const waypoint *w = waypoint_of(s, visit);
+    const waypoint copy = *waypoint_of(s, visit), *w = &copy; /* adding a relay may move it */
     if (w->kind == WAYPOINT_ENTRY) {
         const mesh_link *link = &s->space->links.items[w->link];
         if (!is_barred(s, w))
@@ -241,6 +294,7 @@ static void leave(cone_search *s, uint32_t visit, int *steps) {
     }
     wedge going = visit % 2 ? (wedge){v2_scale(w->coming.right, -1), v2_scale(w->coming.left, -1)} : w->going;
     const wedge *limit = w->kind == WAYPOINT_CORNER ? &going : NULL;
+    uint32_t depth = w->kind == WAYPOINT_RELAY ? relay_depth(s, w->spot) : CORNER_DEPTH;
     look_into(s, visit, w->spot.at, limit, w->spot.polygon, steps);
     for (const floor_edge *e = floor_edges(f, w->spot.polygon); e < floor_edges_end(f, w->spot.polygon);
          e++) {
@@ -250,22 +304,8 @@ static void leave(cone_search *s, uint32_t visit, int *steps) {
         else if (v2_cross(view.right, view.left) <= 0)
             continue;
         if (e->across != NO_ID && (!limit || narrow_to(&view, *limit)))
-            queue_cone(s, (cone){view, visit, (uint32_t)(e - f->edges.items)});
+            queue_cone(s, (cone){view, visit, (uint32_t)(e - f->edges.items), depth});
     }
-}
-
-static void add_extra(cone_search *s, waypoint added, bool listed) {
-    extra_list *list = &s->extra_lists[added.spot.polygon];
-    size_t visits = extra_visit(s, s->extras.count + 1);
-    added.next = list->stamp == s->stamp ? list->first : NO_ID;
-    if (!array_reserve(&s->visits, visits) || !array_push(&s->extras, added)) {
-        s->out_of_memory = true;
-        return;
-    }
-    while (s->visits.count < visits)
-        s->visits.items[s->visits.count++] = (cone_visit){0};
-    if (listed)
-        *list = (extra_list){s->space->waypoints.count + s->extras.count - 1, s->stamp};
 }
 
 static void place_obstacle(cone_search *s, const nav_obstacle *o) {
@@ -286,22 +326,28 @@ static void place_obstacle(cone_search *s, const nav_obstacle *o) {
     }
 }
 
-bool cones_begin(cone_search *s, const mesh_space *space, const cone_query *query) {
-    uint32_t polygons = space->floor.polygons.count;
-    s->space = space;
-    s->query = *query;
+static bool start(cone_search *s, bool by_relays) {
+    const mesh_space *space = s->space;
+    const cone_query *query = &s->query;
+    uint32_t polygons = space->floor.polygons.count, edges = space->floor.edges.count;
+    s->seen = s->seen ? s->seen : calloc(polygons, sizeof *s->seen);
+    s->relays = s->relays ? s->relays : calloc(edges, sizeof *s->relays);
     s->extra_lists = s->extra_lists ? s->extra_lists : calloc(polygons, sizeof *s->extra_lists);
-    if (!s->extra_lists)
+    if (!s->extra_lists || !s->seen || !s->relays)
         return false;
     if (++s->stamp == 0) {
         memset(s->extra_lists, 0, polygons * sizeof *s->extra_lists);
+        memset(s->seen, 0, polygons * sizeof *s->seen);
+        memset(s->relays, 0, edges * sizeof *s->relays);
         s->visits.count = 0;
         s->stamp = 1;
     }
     s->extras.count = s->cones.count = s->open.count = s->obstacles_placed = 0;
     s->free_cone = NO_ID;
     s->out_of_memory = false;
-    s->greed = 1 + 0.55f * query->noise;
+    s->by_relays = by_relays;
+    s->patience = FIRST_PATIENCE;
+    s->greed = (by_relays ? RELAY_GREED : 1) + 0.55f * query->noise;
     s->farthest = INFINITY;
     /* It has to outweigh the luck of the prices. */
     s->squeeze_cost = (SQUEEZE_RADII + 60 * query->noise) * space->floor.radius;
@@ -315,6 +361,12 @@ bool cones_begin(cone_search *s, const mesh_space *space, const cone_query *quer
     if (!s->out_of_memory)
         reach(s, extra_visit(s, START), NO_ID, 0);
     return !s->out_of_memory;
+}
+
+bool cones_begin(cone_search *s, const mesh_space *space, const cone_query *query) {
+    s->space = space;
+    s->query = *query;
+    return start(s, false);
 }
 
 static route_progress trace_back(const cone_search *s, uint32_t last, route *out) {
@@ -349,6 +401,10 @@ route_progress cones_advance(cone_search *s, int *steps, route *out) {
             *steps -= 2;
             continue;
         }
+        if (s->patience < 0 && !s->by_relays) {
+            s->out_of_memory = !start(s, true);
+            continue;
+        }
         uint32_t item = heap_pop(&s->open);
         if (item & IS_CONE) {
             cone c = s->cones.items[item & ~IS_CONE];
@@ -372,4 +428,6 @@ void cones_deinit(cone_search *s) {
     array_free(&s->cones);
     array_free(&s->open);
     free(s->extra_lists);
+    free(s->seen);
+    free(s->relays);
 }

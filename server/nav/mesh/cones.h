@@ -20,8 +20,9 @@ typedef struct {
 /* What a settled waypoint sees through an edge. */
 typedef struct {
     wedge view;
-    uint32_t root; /* a visit; in a free cone, the next free one */
-    uint32_t edge; /* on the near side */
+    uint32_t root;  /* a visit; in a free cone, the next free one */
+    uint32_t edge;  /* on the near side */
+    uint32_t depth; /* how many more polygons it may enter, in a search by relays */
 } cone;
 
 typedef struct {
@@ -35,12 +36,16 @@ typedef struct {
     ARRAY(waypoint)
     extras; /* this search's own, numbered after the space's: the start, the goal, obstacles' corners */
     extra_list *extra_lists; /* for each polygon */
+    uint32_t *seen;          /* for each polygon, the stamp of the last search that looked into it */
+    extra_list *relays;      /* for each edge */
     ARRAY(cone_visit) visits;
     ARRAY(cone) cones;
     heap open;
     uint32_t stamp, free_cone, obstacles_placed;
     float greed, farthest; /* what the estimate is multiplied by, and the most that it can be */
     float squeeze_cost;
+    int64_t patience;
+    bool by_relays; /* the way that is found will need pulling tight */
     bool out_of_memory;
 } cone_search;
 

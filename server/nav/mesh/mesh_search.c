@@ -9,9 +9,9 @@
     0.6f /* at the default directness, the dearest ground costs this much more than the cheapest */
 #define WANDER_ROOM_RADII 0.25f
 #define SAG_HEIGHTS 0.12f /* how far a leg may run above or below a standing body's centre */
-enum { MOST_SAMPLES = 256 };
+enum { MOST_SAMPLES = 256, TIGHTENING_PASSES = 2 };
 
-typedef enum { STAGE_START, STAGE_CONES, STAGE_TREE, STAGE_DRAPE, STAGE_DONE } stage;
+typedef enum { STAGE_START, STAGE_CONES, STAGE_TIGHTEN, STAGE_TREE, STAGE_DRAPE, STAGE_DONE } stage;
 
 typedef struct {
     nav_search base;
@@ -23,8 +23,9 @@ typedef struct {
     cone_search cones;
     route guide, draped;
     wander_tree tree;
-    uint32_t read; /* how far draping has got */
-    int *steps;    /* for the tree's callbacks */
+    uint32_t read, kept; /* how far tightening or draping has got */
+    int passes_left;
+    int *steps; /* for the tree's callbacks */
 } mesh_search;
 
 nav_search *mesh_search_create(const nav_space *space) {
@@ -164,6 +165,30 @@ static void search_cones(mesh_search *s) {
     s->guide.items[0].pos = s->ends[0];
     s->guide.items[s->guide.count - 1].pos = s->ends[1];
     stop_short(s);
+    s->read = s->kept = 1;
+    s->passes_left = s->cones.by_relays ? TIGHTENING_PASSES : 0;
+    s->stage = STAGE_TIGHTEN;
+}
+
+/* Drops the guide's next point if the body can cut across. */
+static void tighten(mesh_search *s) {
+    route_step *steps = s->guide.items;
+    if (s->read + 1 >= s->guide.count) {
+        steps[s->kept] = steps[s->guide.count - 1];
+        s->guide.count = s->kept + 1;
+        s->read = s->kept = 1;
+        s->passes_left--;
+        return;
+    }
+    route_step step = steps[s->read++];
+    --*s->steps;
+    if (step.link != NO_LINK || steps[s->read].link != NO_LINK ||
+        !tree_sees(s, steps[s->kept - 1].pos, steps[s->read].pos))
+        steps[s->kept++] = step;
+}
+
+static void plant_tree(mesh_search *s) {
+    s->read = 0;
     wander_options options = {.context = s,
                               .settle = tree_settle,
                               .sees = tree_sees,
@@ -245,6 +270,10 @@ route_progress mesh_search_advance(nav_search *search, int *steps, route *out) {
         start(s);
     if (s->stage == STAGE_CONES)
         search_cones(s);
+    while (s->stage == STAGE_TIGHTEN && s->passes_left > 0 && *steps > 0)
+        tighten(s);
+    if (s->stage == STAGE_TIGHTEN && s->passes_left == 0)
+        plant_tree(s);
     if (s->stage == STAGE_TREE) {
         route_progress progress = wander_advance(&s->tree, steps);
         if (progress == ROUTE_FOUND)

@@ -12,7 +12,7 @@ static inline bool wedge_holds(wedge w, vec2 direction) {
     return v2_cross(w.right, direction) >= 0 && v2_cross(direction, w.left) >= 0;
 }
 
-typedef enum { WAYPOINT_CORNER, WAYPOINT_ENTRY, WAYPOINT_EXIT, WAYPOINT_END } waypoint_kind;
+typedef enum { WAYPOINT_CORNER, WAYPOINT_ENTRY, WAYPOINT_EXIT, WAYPOINT_END, WAYPOINT_RELAY } waypoint_kind;
 
 /* A place where a route may bend: just off a corner, or at the end of a link or of the route. */
 typedef struct {
