@@ -1,7 +1,9 @@
 #include "body/walker.h"
 
 #define LOOK_SECONDS 0.1f
-enum { MOST_LOOKED_AT = 96 };
+/* In a heap of bodies, a look ends after this many near ones, or this many in all. */
+enum { MOST_LOOKED_AT = 96, MOST_SCANNED = 1024 };
+#define WIDEST_RADII 24.f /* a body wider than this is felt late */
 
 /* Lists the nearest of the bodies that may be felt before the next look. */
 static void find_neighbours(stride *s) {
@@ -10,12 +12,13 @@ static void find_neighbours(stride *s) {
     avoidance *a = &s->state->avoid;
     float closing = minf(1.5f * b->spec.speed * LOOK_SECONDS, FEEL_RADII * b->spec.radius),
           squares[MOST_NEIGHBOURS];
-    float range = (FEEL_RADII - 1) * b->spec.radius + now->widest_body + closing;
+    float range =
+        (FEEL_RADII - 1) * b->spec.radius + minf(now->widest_body, WIDEST_RADII * b->spec.radius) + closing;
 
-    unsigned count = 0, looked_at = 0;
+    unsigned count = 0, looked_at = 0, scanned = 0;
     spatial_walk walk = spatial_near(&now->bodies, v3_ground(b->pos), range);
     for (const spatial_point *p, *end; spatial_next(&walk, &p, &end);) {
-        for (; p < end && looked_at < MOST_LOOKED_AT; p++) {
+        for (; p < end && looked_at < MOST_LOOKED_AT && scanned < MOST_SCANNED; p++, scanned++) {
             vec2 to = v2(p->x - b->pos.x, p->y - b->pos.y);
             float square = v2_dot(to, to);
             if (square > range * range || p->row == s->tick->row)
@@ -34,11 +37,25 @@ static void find_neighbours(stride *s) {
             a->rows[at] = p->row;
         }
     }
+    for (unsigned i = 0; i < count; i++)
+        a->ids[i] = now->entities.id[a->rows[i]];
     a->listed = (uint8_t)count;
     a->roster = now->roster;
     a->bound_is_stale = true;
-    a->look_in = a->look_in < -LOOK_SECONDS || a->look_in > 0 ? LOOK_SECONDS * (float)(1 + b->id % 6) / 6
-                                                              : a->look_in + LOOK_SECONDS;
+    a->look_in = b->jumped || a->look_in < -LOOK_SECONDS ? LOOK_SECONDS * (float)(1 + b->id % 6) / 6
+                                                         : a->look_in + LOOK_SECONDS;
+}
+
+/* Entities have come or gone, perhaps far away, and the listed ones may be in other rows. */
+static void find_rows(avoidance *a, const scene *now) {
+    unsigned kept = 0;
+    for (unsigned i = 0; i < a->listed; i++) {
+        a->ids[kept] = a->ids[i];
+        a->rows[kept] = scene_row(now, a->ids[i]);
+        kept += a->rows[kept] != NO_ENTITY;
+    }
+    a->listed = (uint8_t)kept;
+    a->roster = now->roster;
 }
 
 /* Bends the velocity away from the collisions that it would lead to. */
@@ -149,8 +166,10 @@ static void feel_neighbours(stride *s, neighbour *near, vec2 wish) {
 vec2 avoid_bodies(stride *s, vec2 wanted) {
     body *b = s->body;
     avoidance *a = &s->state->avoid;
-    if ((a->look_in -= s->dt) <= 0 || a->roster != s->tick->scene->roster)
+    if ((a->look_in -= s->dt) <= 0 || b->jumped)
         find_neighbours(s);
+    else if (a->roster != s->tick->scene->roster)
+        find_rows(a, s->tick->scene);
     float wanted_speed = v2_length(wanted);
     vec2 wish = b->heading = wanted_speed > 0 ? v2_scale(wanted, 1 / wanted_speed) : wanted;
     neighbour near[MOST_NEIGHBOURS];

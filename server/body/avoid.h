@@ -13,6 +13,7 @@ enum { MOST_NEIGHBOURS = 6 };
 
 typedef struct {
     uint32_t rows[MOST_NEIGHBOURS]; /* nearest first; looked up afresh every few ticks */
+    uint32_t ids[MOST_NEIGHBOURS];
     uint32_t roster;
     uint8_t listed;
     uint8_t count; /* of those, how many it feels on this tick */
