@@ -42,6 +42,7 @@ typedef struct {
     uint32_t count; /* of times that it was seen */
     bool has_other; /* a second place that is part of it, such as the key of a door */
     vec3 other;
+    float doubt;   /* 0 to 1, for a crash or a hang: that this bot set it off */
     char key[136]; /* for MERGE_BY_KEY; also the label of its place */
     char text[400];
 } sighting;

@@ -4,7 +4,7 @@
 
 #include "protocol/frame.h"
 
-enum { MOST_VISITS = 16384 };
+enum { MOST_VISITS = 16384, MOST_SUSPECTS = 8 };
 
 const char *const run_outcome_names[RUN_OUTCOMES] = {
     "unfinished", "exited", "complete", "crashed", "hung", "timed_out", "interrupted", "never_connected"};
@@ -154,20 +154,35 @@ run_progress run_read_progress(playtest_run *run) {
     return progress;
 }
 
-/* A game most often dies of something that it meets for the first time, so the bot that last broke new ground
- * is the first suspect. */
+static int compare_doubts(const void *a, const void *b) {
+    const sighting *first = a, *second = b;
+    if (first->doubt != second->doubt)
+        return first->doubt < second->doubt ? -1 : 1;
+    return (first->bot > second->bot) - (first->bot < second->bot);
+}
+
+/* Any bot may have set it off, so each is pinned. A game most often dies of something that it meets for the
+ * first time, so those that have just broken new ground are doubted least. */
 static void place_at_bots(visit *v, sighting seen) {
-    const tracked_bot *newest = NULL;
-    for (uint32_t i = 0; i < v->bots.count; i++)
-        if (v->bots.items[i].alive && (!newest || v->bots.items[i].new_ground_time > newest->new_ground_time))
-            newest = &v->bots.items[i];
+    sightings suspects = {0};
     seen.tick = v->last_tick;
-    if (newest) {
-        seen.placed = true;
-        seen.pos = newest->pos;
-        seen.bot = newest->id;
+    for (const tracked_bot *it = v->bots.items; it < v->bots.items + v->bots.count; it++) {
+        sighting here = seen;
+        here.placed = true;
+        here.pos = it->pos;
+        here.bot = it->id;
+        here.doubt = (float)(1 - 1 / (1 + v->last_time - it->new_ground_time));
+        v->out_of_memory |= it->alive && !array_push(&suspects, here);
     }
-    visit_note(v, &seen);
+    if (suspects.count)
+        qsort(suspects.items, suspects.count, sizeof(sighting), compare_doubts);
+    else
+        visit_note(v, &seen);
+    for (uint32_t i = 0; i < suspects.count && i < MOST_SUSPECTS; i++) {
+        suspects.items[i].count = !i;
+        v->out_of_memory |= !array_push(&v->sightings, suspects.items[i]);
+    }
+    array_free(&suspects);
 }
 
 static void judge_outcome(playtest_run *run, visit *last_played) {

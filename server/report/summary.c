@@ -61,6 +61,38 @@ static void merge_list(summary *s, const sightings *list, source from) {
     }
 }
 
+/* How far the other runs are from bearing out that a crash happened here. */
+static float disagreement(const finding *f, uint32_t count, source it) {
+    float total = 0, far = 2 * visit_near(it.stay->visit), nearest = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        source other = f->all.items[i];
+        if (!i || other.run != f->all.items[i - 1].run) {
+            total += nearest;
+            nearest = 2;
+        }
+        if (other.level == it.level && other.seen->placed)
+            nearest =
+                minf(nearest, minf(v3_distance(other.seen->pos, it.seen->pos) / far, 1) + other.seen->doubt);
+    }
+    return total + nearest + it.seen->doubt;
+}
+
+static void choose_suspect(finding *f) {
+    uint32_t count = f->all.count < MOST_PLACES ? f->all.count : MOST_PLACES;
+    float least = INFINITY;
+    for (uint32_t i = 0; i < count; i++) {
+        float cost = f->all.items[i].seen->placed ? disagreement(f, count, f->all.items[i]) : INFINITY;
+        if (cost < least) {
+            least = cost;
+            f->lead = f->all.items[i];
+        }
+    }
+}
+
+static bool is_death_of_game(const sighting *seen) {
+    return seen->kind == FOUND_CRASH || seen->kind == FOUND_HANG;
+}
+
 static void merge_all(summary *s, const playtest_run *runs, size_t run_count) {
     for (uint32_t l = 0; l < s->levels.count; l++)
         for (uint32_t i = 0; i < s->levels.items[l].members.count; i++) {
@@ -77,6 +109,9 @@ static void merge_all(summary *s, const playtest_run *runs, size_t run_count) {
                            (source){NULL, run, &run->visits.items[i], -1});
     }
     merge_list(s, &s->thresholds, (source){.level = -1});
+    for (uint32_t i = 0; i < s->findings.count; i++)
+        if (is_death_of_game(s->findings.items[i].lead.seen))
+            choose_suspect(&s->findings.items[i]);
 }
 
 /* ---- Totals and thresholds. A figure that nothing measured is NaN. ---- */
@@ -199,7 +234,10 @@ static void describe_sources(const finding *f, json_t *places, json_t *runs) {
         source it = i ? f->all.items[i - 1] : f->lead;
         bool is_apart = !i || finding_types[it.seen->kind].merge != MERGE_NEARBY || !belongs(f, it);
         if (it.seen->placed && it.level >= 0 && is_apart)
-            add_place(places, it, it.seen->pos, it.seen->key);
+            add_place(places, it, it.seen->pos,
+                      is_death_of_game(it.seen) ? "a bot"
+                      : *it.seen->key           ? it.seen->key
+                                                : "here");
         if (it.seen->has_other && !i)
             add_place(places, it, it.seen->other, "what opens it");
         bool is_listed = i && (it.run == f->lead.run || (i > 1 && it.run == f->all.items[i - 2].run));
@@ -216,7 +254,7 @@ static json_t *describe_finding(summary *s, const finding *f) {
         count += f->all.items[i].seen->count;
     json_t *places = json_array(), *runs = json_array();
     describe_sources(f, places, runs);
-    bool ignored = o->ignored >> seen->kind & 1, died = seen->kind == FOUND_CRASH || seen->kind == FOUND_HANG;
+    bool ignored = o->ignored >> seen->kind & 1, died = is_death_of_game(seen);
     s->errors += seen->is_error && !ignored;
     s->warnings += !seen->is_error && !ignored;
     json_t *value =

@@ -315,6 +315,7 @@ void visit_watch_tick(visit *v, const match *m, const seat *s) {
     v->step = now->step;
     v->side_view |= s->side_view;
     v->seconds += now->dt;
+    v->last_time = now->time;
     for (uint32_t i = 0; i < s->bots.count; i++)
         watch_bot(v, &s->bots.items[i], now);
     watch_landmarks(v, m, now);

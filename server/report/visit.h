@@ -51,7 +51,7 @@ typedef struct {
     uint32_t smallest_bot;
     int64_t last_tick;
     uint32_t step; /* the scene's, when it was last watched */
-    double seconds;
+    double seconds, last_time;
 
     ARRAY(tracked_bot) bots;
     id_map bot_numbers;

@@ -28,7 +28,8 @@ TEST(sound_dungeons_are_finished_with_no_finding) {
     json_decref(it.report);
 }
 
-/* A single run each, where the default is four. It tests walls only when there is a hole to find. */
+/* To save time it takes a single run where the default is four, and tests walls only when there is a hole to
+ * find. A crash is placed by comparing runs, so that gets its four. Only a finding's main pin counts. */
 static void find_planted(dungeon_fault planted, const char *kind) {
     int placed = 0;
     for (int i = 0; i < DUNGEONS_A_FAULT; i++) {
@@ -38,10 +39,12 @@ static void find_planted(dungeon_fault planted, const char *kind) {
         level_destroy(dungeon_plan((uint64_t)seed, 1 + seed % DUNGEON_LONGEST_CHAIN, planted, &site, &err));
         vec2 at = v2_scale(v2_add(site.low, site.high), CELL / 2.f);
         playtest_result it =
-            playtest_program("--runs 1 --test-walls %s --no-recording -- %s dungeon --seed %d --fault %s",
-                             planted == PLANT_HOLE ? "all" : "none", path_built("understudy-sandbox"), seed,
-                             dungeon_fault_names[planted]);
-        bool found = it.status == 1 && playtest_finding(it.report, kind, at.x, at.y, PLACED_CELLS * CELL);
+            playtest_program("--runs %d --test-walls %s --no-recording -- %s dungeon --seed %d --fault %s",
+                             planted == PLANT_CRASH ? 4 : 1, planted == PLANT_HOLE ? "all" : "none",
+                             path_built("understudy-sandbox"), seed, dungeon_fault_names[planted]);
+        const json_t *finding = playtest_finding(it.report, kind, at.x, at.y, PLACED_CELLS * CELL);
+        bool found = it.status == 1 && hypot(message_number(finding, "pos.0") - at.x,
+                                             message_number(finding, "pos.1") - at.y) <= PLACED_CELLS * CELL;
         if (!found)
             printf("missed: dungeon --seed %d --fault %s, at %g, %g\n", seed, dungeon_fault_names[planted],
                    at.x, at.y);
