@@ -163,7 +163,7 @@ static void note_start(visit *v, vec3 pos) {
     v->out_of_memory |= v->starts.count < MOST_STARTS && !array_push(&v->starts, pos);
 }
 
-static void watch_bot(visit *v, const bot *b, const scene *now) {
+static void watch_bot(visit *v, const bot *b, const scene *now, vec2 stick) {
     tracked_bot *it = track(v, b);
     if (!it)
         return;
@@ -182,7 +182,7 @@ static void watch_bot(visit *v, const bot *b, const scene *now) {
         it->first_time = now->time;
     if (!it->alive || b->body.jumped)
         note_start(v, b->body.pos);
-    visit_watch_body(v, it, b, now);
+    visit_watch_body(v, it, b, now, stick);
     it->alive = it->ever_present = true;
     it->pos = b->body.pos;
     uint32_t cells_before = v->heat.cells.count;
@@ -317,7 +317,7 @@ void visit_watch_tick(visit *v, const match *m, const seat *s) {
     v->seconds += now->dt;
     v->last_time = now->time;
     for (uint32_t i = 0; i < s->bots.count; i++)
-        watch_bot(v, &s->bots.items[i], now);
+        watch_bot(v, &s->bots.items[i], now, v2(s->out_move.items[2 * i], s->out_move.items[2 * i + 1]));
     watch_landmarks(v, m, now);
     hear_server(v, s);
     hear_game(v, s);

@@ -35,6 +35,7 @@ typedef struct {
     vec3 stuck_at, moved_from;
     int64_t stuck_tick;
     float stuck_for, struggled_for, still_for; /* `struggled_for`: able to move, with nothing in the way */
+    float strained_for;
     bool stuck_told;
 } tracked_bot;
 
@@ -87,7 +88,7 @@ bool visit_walked_near(const heat_map *heat, vec3 pos, int cells);
 /* For the files of report/ that watch. */
 void visit_judge(visit *v);
 void visit_note(visit *v, const sighting *it);
-void visit_watch_body(visit *v, tracked_bot *it, const bot *b, const scene *now);
+void visit_watch_body(visit *v, tracked_bot *it, const bot *b, const scene *now, vec2 stick);
 void visit_lose_body(visit *v, tracked_bot *it);
 /* What to call a landmark: `the key "red"`. Use it as landmark_name(...).text. */
 typedef struct {

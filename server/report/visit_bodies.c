@@ -4,6 +4,7 @@
 
 /* Seconds. A bot that is held still, as by a stun or a cut scene, is not struggling. */
 #define STRUGGLE_SECONDS 3.f
+#define STRAIN_SECONDS 0.25f
 #define STILL_SECONDS 0.8f
 #define HELD_UP_SECONDS 30.f
 #define FALL_SECONDS 4.f
@@ -89,12 +90,15 @@ static void watch_bounds(visit *v, tracked_bot *it, const bot *b, float dt) {
     }
 }
 
+static vec2 way_ahead(const bot *b) {
+    const travel *trip = &b->body.travel;
+    return v2_unit(v3_ground(v3_sub(trip->route.items[trip->next].pos, b->body.pos)));
+}
+
 /* Whether another body, or an obstacle that the game has declared, accounts for its being held up. Those
  * that queue behind it do not. */
 static bool has_excuse(const bot *b, const scene *now) {
-    const travel *trip = &b->body.travel;
-    vec2 at = v3_ground(b->body.pos);
-    vec2 way = v2_unit(v2_sub(v3_ground(trip->route.items[trip->next].pos), at));
+    vec2 at = v3_ground(b->body.pos), way = way_ahead(b);
     float radius = b->body.spec.radius, reach = WAITING_RADII * radius;
     spatial_walk walk = spatial_near(&now->bodies, at, reach + now->widest_body);
     for (const spatial_point *p, *end; spatial_next(&walk, &p, &end);)
@@ -107,14 +111,27 @@ static bool has_excuse(const bot *b, const scene *now) {
     return !overlay_clear(&now->obstacles, OBSTACLE_BLOCKS, at, at, 1.6f * radius);
 }
 
-static void watch_sticking(visit *v, tracked_bot *it, const bot *b, const scene *now) {
+/* A bot at the head of a crowd takes itself to be queueing, and does not say that it is stuck. It shows by
+ * pushing its stick for longer than a turn takes, and getting nowhere. */
+static bool is_straining(tracked_bot *it, const bot *b, const scene *now, vec2 stick) {
+    const body *self = &b->body;
+    bool walks = self->spec.moves == MOVES_STICK || self->spec.moves == MOVES_FIRST_PERSON;
+    bool strains = walks && !self->travel.busy && v2_length(stick) > 0.3f &&
+                   v3_distance(self->pos, it->pos) < 0.1f * self->spec.speed * now->dt && !has_excuse(b, now);
+    it->strained_for = strains ? it->strained_for + now->dt : 0;
+    return it->strained_for > STRAIN_SECONDS + self->response.lag;
+}
+
+static void watch_sticking(visit *v, tracked_bot *it, const bot *b, const scene *now, vec2 stick) {
     vec3 pos = b->body.pos;
-    if (it->stuck_for > 0 && v3_distance(pos, it->stuck_at) > visit_near(v)) {
+    const travel *trip = &b->body.travel;
+    if (it->stuck_for > 0 &&
+        (trip->status == TRAVEL_ARRIVED || v3_distance(pos, it->stuck_at) > visit_near(v))) {
         it->stuck_for = it->struggled_for = 0;
         it->stuck_told = false;
     }
-    const travel *trip = &b->body.travel;
-    if (!trip->stuck || trip->status != TRAVEL_MOVING || trip->next >= trip->route.count || it->stuck_told)
+    if (trip->status != TRAVEL_MOVING || trip->next >= trip->route.count || it->stuck_told ||
+        !(is_straining(it, b, now, stick) || trip->stuck))
         return;
     if (it->stuck_for == 0) {
         it->stuck_at = it->moved_from = pos;
@@ -152,7 +169,7 @@ void visit_lose_body(visit *v, tracked_bot *it) {
     it->stuck_told = false;
 }
 
-void visit_watch_body(visit *v, tracked_bot *it, const bot *b, const scene *now) {
+void visit_watch_body(visit *v, tracked_bot *it, const bot *b, const scene *now, vec2 stick) {
     if (!it->alive || b->body.jumped) {
         visit_lose_body(v, it);
         it->in_wall = !nav_sight(b->body.space, NULL, b->body.pos, b->body.pos);
@@ -160,5 +177,5 @@ void visit_watch_body(visit *v, tracked_bot *it, const bot *b, const scene *now)
         watch_walls(v, it, b);
     }
     watch_bounds(v, it, b, now->dt);
-    watch_sticking(v, it, b, now);
+    watch_sticking(v, it, b, now, stick);
 }

@@ -38,10 +38,11 @@ static void find_planted(dungeon_fault planted, const char *kind) {
         fault err;
         level_destroy(dungeon_plan((uint64_t)seed, 1 + seed % DUNGEON_LONGEST_CHAIN, planted, &site, &err));
         vec2 at = v2_scale(v2_add(site.low, site.high), CELL / 2.f);
-        playtest_result it =
-            playtest_program("--runs %d --test-walls %s --no-recording -- %s dungeon --seed %d --fault %s",
-                             planted == PLANT_CRASH ? 4 : 1, planted == PLANT_HOLE ? "all" : "none",
-                             path_built("understudy-sandbox"), seed, dungeon_fault_names[planted]);
+        playtest_result it = playtest_program(
+            "--runs %d --test-walls %s --no-recording --seconds %d -- %s dungeon --seed %d --fault %s",
+            planted == PLANT_CRASH ? 4 : 1, planted == PLANT_HOLE ? "all" : "none",
+            planted == PLANT_INVISIBLE_WALL ? 180 : 1800, path_built("understudy-sandbox"), seed,
+            dungeon_fault_names[planted]);
         const json_t *finding = playtest_finding(it.report, kind, at.x, at.y, PLACED_CELLS * CELL);
         bool found = it.status == 1 && hypot(message_number(finding, "pos.0") - at.x,
                                              message_number(finding, "pos.1") - at.y) <= PLACED_CELLS * CELL;
