@@ -214,6 +214,15 @@ class Promises(ProbeTest):
         self.assertEqual(sum(map(len, carrying)), 61)
         self.assertLess(len(carrying), 50, "snapshots were queued instead of skipped")
 
+    def test_a_full_server_is_tried_again(self) -> None:
+        self.open()
+        full = self.accept()
+        del full.answers["world"]
+        self.until(lambda _: full.of_type("world"))
+        full.send({"type": "error", "code": "server_full", "message": "no room", "fatal": False})
+        self.assertIn("no room", self.until(lambda frame: frame["events"])["events"][0]["message"])
+        self.assertEqual(self.hold(self.play())["move"], [1, 0])
+
     def test_a_silent_server_is_given_up(self) -> None:
         self.open(timeout=1)
         self.play()

@@ -7,7 +7,7 @@ import { advance, HALF_WIDTH, isGrounded } from "../tee.js";
 
 const TICKS_PER_CHOICE = 4;
 
-/** Every state that the places where players appear lead to, with near states merged, and the choices that join them. */
+/** Every state that a new player can get into, with near states merged, and the choices that join them. */
 export class Reach {
   /** Where a tee can stand, a tile apart, with the states that stand there. @type {Map<string, number[]>} */
   #tiles = new Map();

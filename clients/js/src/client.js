@@ -264,7 +264,6 @@ export class BaseClient {
   }
 
   #startAfresh() {
-    this.#outageTold = false;
     this.#asked = -1;
     this.#awaited = [];
     this.#sendWorld();
@@ -276,7 +275,10 @@ export class BaseClient {
     this.#refusal = this.#applied = undefined;
     this.#request(world, (error) => {
       if (world !== this.#world) return;
+      // Another server, or a later try, may have room.
+      if (error?.code === "server_full") return this.#line.link?.close(error.message);
       if (error) return this.#refuse(error);
+      this.#outageTold = false;
       this.#ready = this.#resendStanding = true;
       if (Object.keys(this.#brains).length) this.#sendBrains(this.#brains);
       this.#unconfirmedBrains.forEach((files) => this.#sendBrains(files));

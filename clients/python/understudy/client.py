@@ -236,6 +236,7 @@ class Client:
 
     def _send_bots(self) -> None:
         self._ready = self._resend_standing = True
+        self._outage_told = False
         for files in filter(None, [self._brains, *self._unconfirmed_brains]):
             self._request("brains", files, encode({"type": "brains", "files": files}))
         for bot in self.bots.values():
@@ -297,7 +298,7 @@ class Client:
             self._link.close()
         self._link, self._next_link = link, None
         self._dial_at = time.monotonic() + RETRY_SECONDS
-        self._draining = self._outage_told = False
+        self._draining = False
         self._welcomed_once = True
         self._silent_since = None
         self._asked = -1
@@ -339,7 +340,9 @@ class Client:
     def _settle(self, request: str, subject: Any, error: Message | None) -> None:
         if request == "world":
             if subject is self._world:  # and not one that has been replaced since
-                if error:
+                if error and error["code"] == "server_full" and self._link:
+                    self._link.close(error["message"])  # another server, or a later try, may have room
+                elif error:
                     self._refuse(error)
                 else:
                     self._send_bots()

@@ -255,7 +255,6 @@ namespace Understudy
 
         void StartAfresh()
         {
-            outageTold = false;
             asked = -1;
             awaited.Clear();
             SendWorld();
@@ -271,11 +270,13 @@ namespace Understudy
             {
                 if (sent != worldFrame)
                     return;
-                if (error != null)
-                {
+                if (error?.Code == "server_full")
+                    line.Link.Close(error.Message); // another server, or a later try, may have room
+                else if (error != null)
                     Refuse(error);
+                if (error != null)
                     return;
-                }
+                outageTold = false;
                 Connected = orders.MustResend = true;
                 if (brains.Count > 0)
                     SendBrains(new Map().With(brains));

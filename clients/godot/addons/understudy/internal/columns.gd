@@ -27,16 +27,20 @@ func pack() -> Dictionary:
 	var facing := _column(dims, 0.0)
 	if dims == 2:
 		for row in _rows.size():
-			var place: Vector2 = (_places[row] as Node2D).global_position
-			var ahead: Vector2 = (_facers[row] as Node2D).global_transform.x.normalized()
+			var centre: Node2D = _places[row]
+			var facer: Node2D = _facers[row]
+			var place := centre.global_position
+			var ahead := facer.global_transform.x.normalized()
 			pos[row * 2] = place.x
 			pos[row * 2 + 1] = place.y
 			facing[row * 2] = ahead.x
 			facing[row * 2 + 1] = ahead.y
 	else:
 		for row in _rows.size():
-			var place: Vector3 = (_places[row] as Node3D).global_position
-			var behind: Vector3 = (_facers[row] as Node3D).global_basis.z.normalized()
+			var centre: Node3D = _places[row]
+			var facer: Node3D = _facers[row]
+			var place := centre.global_position
+			var behind := facer.global_basis.z.normalized()
 			pos[row * 3] = place.x
 			pos[row * 3 + 1] = place.y
 			pos[row * 3 + 2] = place.z
@@ -62,15 +66,16 @@ func _pack_stats() -> Dictionary:
 	var column_name := ""
 	for row in _rows.size():
 		var entity := _rows[row]
+		var values := entity.stats
 		for name in entity.stat_properties:
-			entity.stats[name] = entity.get_parent().get(name)
-		for name: String in entity.stats:
+			values[name] = entity.get_parent().get(name)
+		for name: String in values:
 			if name != column_name:
 				if not stats.has(name):
 					stats[name] = _column(1, NAN)
 				column = stats[name]  # packed arrays are shared, not copied
 				column_name = name
-			column[row] = float(entity.stats[name])
+			column[row] = float(values[name])
 	for name: String in stats:
 		stats[name] = stats[name].to_byte_array()
 	return stats
@@ -101,9 +106,10 @@ func _pack_settled() -> void:
 		_facers.append(entity.facing_node if is_instance_valid(entity.facing_node) else entity.get_parent())
 		if entity.velocity_property:
 			_rows_with_velocity.append(row)
-	_settled = {"id": id, "kind": kind, "team": team, "holder": holder, "radius": radius, "size": size}
-	for name: String in _settled:
-		_settled[name] = _settled[name].to_byte_array()
+	_settled = {"id": id.to_byte_array(), "kind": kind.to_byte_array()}
+	for optional: Array in [["team", team, 0], ["holder", holder, NO_ENTITY], ["radius", radius, 0], ["size", size, 0]]:
+		if optional[1].count(optional[2]) < optional[1].size():
+			_settled[optional[0]] = optional[1].to_byte_array()
 
 
 func _can_be_sent(entity: UnderstudyEntity) -> bool:

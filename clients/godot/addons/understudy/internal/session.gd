@@ -156,7 +156,6 @@ func _request(message: Dictionary, subject: Variant) -> void:
 
 
 func _start_afresh() -> void:
-	_outage_told = false
 	_asked = -1
 	_awaited.clear()
 	_send_world()
@@ -171,6 +170,7 @@ func _send_world() -> void:
 
 func _send_bots() -> void:
 	is_ready = true
+	_outage_told = false
 	_resend_standing = true
 	for files: Dictionary in [_brains] + _unconfirmed_brains:
 		if files:
@@ -219,6 +219,8 @@ func _settle(request: String, subject: Variant, reply: Dictionary) -> void:
 		"world" when is_same(subject, _world):  # and not one that has been replaced since
 			if accepted:
 				_send_bots()
+			elif reply.code == "server_full":
+				line.link.close(reply.message)  # another server, or a later try, may have room
 			else:
 				_refuse(reply)
 		"brains":
