@@ -37,16 +37,21 @@ bool file_read(const char *path, size_t max_bytes, buffer *out, fault *err) {
     FILE *file = fopen(path, "rb");
     if (!file)
         return fail(err, "unreadable_file", "%s: %s", path, strerror(errno));
+    uv_fs_t request; /* a pipe has no size, and is read until it passes the limit */
+    bool too_large = uv_fs_stat(NULL, &request, path, NULL) == 0 && request.statbuf.st_size > max_bytes &&
+                     (request.statbuf.st_mode & S_IFMT) == S_IFREG;
+    uv_fs_req_cleanup(&request);
     buffer_clear(out);
     char block[16384];
     size_t got;
-    while (out->size <= max_bytes && !out->failed && (got = fread(block, 1, sizeof block, file)) > 0)
+    while (!too_large && out->size <= max_bytes && !out->failed &&
+           (got = fread(block, 1, sizeof block, file)) > 0)
         buffer_append(out, block, got);
     int problem = ferror(file) ? errno : 0;
     fclose(file);
     if (problem)
         return fail(err, "unreadable_file", "%s: %s", path, strerror(problem));
-    if (out->size > max_bytes)
+    if (too_large || out->size > max_bytes)
         return fail(err, "over_limit", "%s is larger than the limit of %zu bytes", path, max_bytes);
     buffer_append(out, "", 1);
     if (out->failed)

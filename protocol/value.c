@@ -39,6 +39,28 @@ static size_t tree_cost(const msgpack_object *o) {
     return cost;
 }
 
+static bool is_short_enough(const msgpack_object *list, const char *path, limit_id limit, fault *err) {
+    if (!list || list->type != MSGPACK_OBJECT_ARRAY || list->via.array.size <= limit_value(limit))
+        return true;
+    limit_refuse(err, limit, "%s has %u items", path, list->via.array.size);
+    return false;
+}
+
+/* Building the tree is most of the time that a large message takes, so what is sure to be refused is not
+ * built. */
+static bool is_worth_building(const msgpack_object *root, fault *err) {
+    const msgpack_object *type = object_get(root, "type");
+    const msgpack_object *bots = type && object_is(type, "spawn") ? object_get(root, "bots") : NULL;
+    const msgpack_object *level = type && object_is(type, "world") ? object_get(root, "level") : NULL;
+    if (!is_short_enough(bots, "spawn.bots", LIMIT_ID_BOTS, err) ||
+        !is_short_enough(object_get(level, "shapes"), "world.level.shapes", LIMIT_ID_LEVEL_SHAPES, err) ||
+        !is_short_enough(object_get(level, "objects"), "world.level.objects", LIMIT_ID_LEVEL_OBJECTS, err))
+        return false;
+    size_t cost = tree_cost(root);
+    return cost <= LIMIT_SETUP_MEMORY ||
+           fail_limit(err, SETUP_MEMORY, "the message would take %zu bytes once read", cost);
+}
+
 /* In what follows a fault's message starts where the value's path ends, and each caller adds its own step. */
 static json_t *convert(const msgpack_object *o, fault *err);
 
@@ -148,12 +170,8 @@ json_t *wire_read_value(const uint8_t *bytes, size_t size, fault *err) {
     unpacker memory = {0};
     msgpack_object root;
     json_t *value = NULL;
-    if (unpack(&memory, bytes, size, &root, err)) {
-        size_t cost = tree_cost(&root);
-        if (cost > LIMIT_SETUP_MEMORY)
-            (void)fail_limit(err, SETUP_MEMORY, "the message would take %zu bytes once read", cost);
-        else
-            value = convert(&root, err);
+    if (unpack(&memory, bytes, size, &root, err) && is_worth_building(&root, err)) {
+        value = convert(&root, err);
         if (!value && is_field_fault(err)) {
             const msgpack_object *type = object_get(&root, "type");
             name_text name;

@@ -69,7 +69,16 @@ static bool read_face(level_mesh *mesh, const char *at, fault *err) {
     return mesh_add_face(mesh, corners, count, err);
 }
 
+static bool has_too_many_faces(const char *text) {
+    size_t faces = 0;
+    for (; text && faces <= LIMIT_LEVEL_TRIANGLES; text = strchr(text + 1, '\n'))
+        faces += text[1] == 'f';
+    return faces > LIMIT_LEVEL_TRIANGLES;
+}
+
 bool obj_read(level *l, const char *text, axes a, fault *err) {
+    if (*text && has_too_many_faces(text))
+        return fail_limit(err, LEVEL_TRIANGLES, "the mesh has too many triangles");
     for (int number = 1; *text; text = next_line(text), number++) {
         const char *line = skip_blanks(text);
         if ((has_keyword(line, 'v') && !read_vertex(&l->mesh, line + 1, a, err)) ||

@@ -2,6 +2,7 @@
 #include <signal.h>
 #include <stdio.h>
 #include <sys/wait.h>
+#include <unistd.h>
 #include <uv.h>
 
 #include "load/load.h"
@@ -129,6 +130,60 @@ TEST(the_balancer_speaks_tls) {
         "openssl s_client -quiet -verify_return_error -CAfile %s -connect %s 2>/dev/null | grep -aq welcome",
         pem, c.balancer.address);
     ck_assert_int_eq(system(line), 0);
+    cluster_stop(&c);
+}
+
+/* A room with a door to the north and one to the south. Guard 1 is inside, facing an intruder; 2 and 3 are
+ * outside. */
+static peer *bring_guards(const cluster *c, int first, int last) {
+    peer *p = peer_connect(c->balancer.address);
+    peer_expect(p, "welcome", "{'type':'hello','protocol':1,'match':'siege'}");
+    peer_expect(p, "ready", "{'type':'world','buttons':['fire'],'level':{'grid':{'rows':[%s]}}}",
+                "'...................','...................','...................','...######.######...','..."
+                "#...........#...',"
+                "'...#...........#...','...#...........#...','...#...........#...','...#...........#...','..."
+                "######.######...',"
+                "'...................','...................','...................'");
+    for (int id = first; id <= last; id++)
+        peer_expect(p, "spawned",
+                    "{'type':'spawn','bots':[{'id':%d,'brain':'guard','body':{'moves':'stick','radius':0.33,'"
+                    "speed':4}}]}",
+                    id);
+    return p;
+}
+
+/* How many of the connection's guards went to cover an exit. */
+static int stand_guard(peer *p, int wanted) {
+    int covering = 0;
+    for (int tick = 0; tick < 2000 && covering < wanted; tick++) {
+        peer_expect(p, "controls", "{'type':'snapshot','tick':%d,'entities':[%s]}", tick,
+                    "{'id':1,'kind':'player','team':1,'pos':[5.5,6.5],'facing':[1,0]},{'id':2,'kind':'player'"
+                    ",'team':1,'pos':[1.5,1.5]},"
+                    "{'id':3,'kind':'player','team':1,'pos':[17.5,11.5]},{'id':9,'kind':'player','team':2,'"
+                    "pos':[11.5,6.5]}");
+        json_t *event;
+        size_t i;
+        json_array_foreach(json_object_get(p->reply, "events"), i, event) covering +=
+            strcmp(message_text(event, "to"), "cover") == 0;
+        uv_sleep(16);
+    }
+    return covering;
+}
+
+TEST(guards_from_two_processes_form_one_squad) {
+    cluster c;
+    if (!cluster_start(&c, "--workers 1", ""))
+        return;
+    pid_t caller = fork();
+    if (caller == 0)
+        _exit(stand_guard(bring_guards(&c, 1, 1), 1));
+    peer *helpers = bring_guards(&c, 2, 3);
+    int covering = stand_guard(helpers, 2);
+    kill(caller, SIGKILL);
+    waitpid(caller, NULL, 0);
+    printf("%d guards of one process cover the exits for a guard of another\n", covering);
+    ck_assert_int_eq(covering, 2);
+    peer_close(helpers);
     cluster_stop(&c);
 }
 
