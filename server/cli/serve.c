@@ -5,6 +5,9 @@
 #ifndef _WIN32
 #include <sys/resource.h>
 #endif
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "base/options.h"
 #include "base/sys.h"
@@ -75,6 +78,9 @@ static long long fit_connections(long long wanted) {
  * that match gets an error, where the system would have killed the process. Sanitizers need a vast address
  * space. */
 static void cap_memory(const server_options *o) {
+#ifdef __GLIBC__
+    mallopt(M_MMAP_THRESHOLD, 1 << 20); /* a large message's memory goes back to the system with it */
+#endif
 #if defined(__linux__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     struct rlimit data;
     rlim_t stacks = (rlim_t)(o->workers + 1 + LIMIT_SLOW_THREADS) * POOL_STACK_BYTES + OTHER_STACK_BYTES;

@@ -1,12 +1,15 @@
 #include "net/capacity.h"
 
 #include <stdio.h>
+#ifdef __GLIBC__
+#include <malloc.h>
+#endif
 
 #include "net/inside.h"
 
 #define MEASURE_SECONDS 0.95
 #define MEMORY_SHARE 0.8
-enum { BYTES_A_BOT = 4096 };
+enum { BYTES_A_BOT = 4096, WORTH_GIVING_BACK = 8 << 20 };
 
 /* NaN if the file is missing, or does not start with two numbers (or one, if `second` is NULL). */
 static double read_numbers(const char *folder, const char *name, double *second) {
@@ -72,6 +75,19 @@ bool capacity_measure(server *s) {
     s->measured_ns = now;
     s->measured_cpu_ns = cpu;
     return true;
+}
+
+/* Other allocators do this unasked. */
+void capacity_give_back(server *s) {
+    size_t resident = 0;
+    uv_resident_set_memory(&resident);
+    if (resident < s->trimmed_bytes + WORTH_GIVING_BACK && resident < (size_t)s->options.max_memory_bytes)
+        return;
+#ifdef __GLIBC__
+    malloc_trim(0);
+#endif
+    uv_resident_set_memory(&resident);
+    s->trimmed_bytes = resident;
 }
 
 /* Each of these gives the limit that is in the way, or LIMIT_COUNT. */
@@ -143,7 +159,6 @@ const char *server_not_ready(server *s) {
     fault err;
     if (s->draining)
         return "draining";
-    bool full =
-        s->connection_count >= s->options.max_connections || lacks_room_for_match(s, &err) != LIMIT_COUNT;
+    bool full = s->seated_count >= s->options.max_connections || lacks_room_for_match(s, &err) != LIMIT_COUNT;
     return full ? "full" : NULL;
 }

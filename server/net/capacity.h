@@ -14,6 +14,9 @@ uint64_t capacity_cpu_ns(void);
 bool capacity_measure(server *s);
 void capacity_forget(server *s);
 
+/* After much has been freed: returns it to the system, so that it no longer counts as used. May take long. */
+void capacity_give_back(server *s);
+
 /* Each is false with a fault that says what is full. Only the first needs the loop thread. */
 bool capacity_admit_match(server *s, fault *err);
 bool capacity_admit_bots(server *s, int count, fault *err);

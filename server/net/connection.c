@@ -87,14 +87,14 @@ static void on_change(notice *n) {
 }
 
 /* Makes room by cutting the connection that has waited longest without saying `hello`. */
-static bool evict_a_stranger(server *s) {
+static void evict_a_stranger(server *s) {
     for (connection *c = s->connections.first; c; c = c->next) {
         if (!c->room && !c->cut) {
+            limit_count(LIMIT_ID_CONNECTIONS);
             connection_cut(c);
-            return true;
+            return;
         }
     }
-    return false;
 }
 
 connection *connection_open(server *s, const transport *how, void *link, const char *peer) {
@@ -110,23 +110,15 @@ connection *connection_open(server *s, const transport *how, void *link, const c
     c->read_bytes = LEAST_READ;
     c->since_ms = now_ms(c);
     snprintf(c->peer.text, sizeof c->peer.text, "%s", peer);
-    bool full = s->connection_count >= s->options.max_connections;
-    if (full)
-        limit_count(LIMIT_ID_CONNECTIONS);
-    full = full && !evict_a_stranger(s);
+    if (s->connection_count >= s->options.max_connections)
+        evict_a_stranger(s);
     list_append(&s->connections, c);
     s->connection_count++;
     s->connections_opened++;
     log_line(s->log, LOG_LEVEL_DEBUG, "connected", 0, "%s has connected", peer);
     server_settle(s);
-    fault err;
-    if (s->stopping) {
+    if (s->stopping)
         connection_cut(c);
-    } else if (full) {
-        fault_set(&err, "server_full", "the server has its limit of %lld connections (--max-connections)",
-                  s->options.max_connections);
-        connection_refuse(c, &err);
-    }
     return c;
 }
 

@@ -126,13 +126,14 @@ struct server {
     struct {
         room *first, *last;
     } rooms;
-    long long connection_count, room_count, closing_rooms;
+    long long connection_count, seated_count, room_count, closing_rooms;
     uint64_t connections_opened, rooms_opened, received_bytes;
     uint64_t measured_ns, measured_cpu_ns; /* when the load was last measured */
 
     /* Any thread's. */
     tallies tallies;
     _Atomic double load;
+    atomic_size_t trimmed_bytes; /* resident memory after it was last given back */
 
     uv_mutex_t notice_lock; /* guards what follows */
     uv_async_t wake;

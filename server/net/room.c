@@ -17,6 +17,8 @@ enum { KEPT_BYTES = 1 << 20 };
 enum { MOST_COMPLAINTS = LIMIT_LOG_LINES / 20 };
 /* A game that ticks faster is running flat out, and can give way. */
 #define REAL_TICK_RATE 128.0
+/* So that no match can make the server full by itself. */
+#define MOST_LOAD_OF_ONE 0.5
 
 struct room {
     server *server;
@@ -107,6 +109,8 @@ static void close_match(room *r) {
     }
     match_destroy(r->match);
     buffer_free(&r->reply);
+    if (r->match)
+        capacity_give_back(s);
 }
 
 /* `to` may be NULL. */
@@ -353,6 +357,11 @@ static room *create(server *s, const char *name, fault *err) {
 bool room_join(connection *c, const char *name, fault *err) {
     if (c->server->draining)
         return fail(err, "draining", "the server is shutting down; connect again");
+    if (c->server->seated_count >= c->server->options.max_connections) {
+        limit_count(LIMIT_ID_CONNECTIONS);
+        return fail(err, "server_full", "the server has its limit of %lld connections (--max-connections)",
+                    c->server->options.max_connections);
+    }
     room *r = *name ? c->server->rooms.first : NULL;
     while (r && strcmp(r->summary.name, name) != 0)
         r = r->next;
@@ -364,6 +373,7 @@ bool room_join(connection *c, const char *name, fault *err) {
     if (seat == LIMIT_SEATS)
         return fail_limit(err, SEATS, "hello.match names a match that has no seat left");
     r->seats[seat] = c;
+    c->server->seated_count++;
     c->room = r;
     c->seat = seat;
     uv_mutex_lock(&r->lock);
@@ -434,6 +444,7 @@ void room_ask_to_leave(connection *c, bool discard) {
 void room_vacate(connection *c) {
     room *r = c->room;
     r->seats[c->seat] = NULL;
+    r->server->seated_count--;
     c->room = NULL;
     uv_mutex_lock(&r->lock);
     if (--r->summary.connections > 0) {
@@ -453,7 +464,8 @@ void rooms_take_demand(server *s, double seconds, uint64_t *needed_ns, uint64_t 
         uv_mutex_lock(&r->lock);
         double real_ticks = REAL_TICK_RATE * seconds * r->summary.connections;
         double share = (double)r->busy_ticks > real_ticks ? real_ticks / (double)r->busy_ticks : 1;
-        *needed_ns += (uint64_t)((double)r->busy_ns * share);
+        *needed_ns +=
+            (uint64_t)fmin((double)r->busy_ns * share, MOST_LOAD_OF_ONE * 1e9 * seconds * s->options.workers);
         *taken_ns += r->busy_ns;
         r->busy_ns = r->busy_ticks = 0;
         uv_mutex_unlock(&r->lock);

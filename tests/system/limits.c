@@ -133,8 +133,11 @@ TEST(strangers_give_way_to_games_at_the_limit_on_connections) {
     daemon_process d = daemon_start("--max-connections 2");
     peer *first = join_world(&d), *stranger = peer_connect(d.address), *second = join_world(&d);
     ck_assert(!peer_receive(stranger));
+    peer *refused = peer_connect(d.address); /* it lingers, and must not make room for the next */
+    peer_expect(refused, "error", "{'type':'hello','protocol':1}");
     assert_turned_away(&d, "", "limit of 2 connections");
-    ck_assert(hits(&d, "connections") == 2);
+    ck_assert(hits(&d, "connections") == 4);
+    peer_close(refused);
     assert_playing(first);
     peer_close(first), peer_close(stranger), peer_close(second);
     daemon_stop(&d);
