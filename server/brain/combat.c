@@ -315,7 +315,7 @@ static behaviour_result turn_away(thought *t, const behaviour *b) {
     vec2 away = v2_mad(v2_unit(v2_scale(offset_to(t, it), -1)), v3_ground(t->body->facing), 0.1f);
     /* The more room it has, the more it bears off to its own side. */
     return head_clear_of_walls(
-        t, v2_unit(v2_mad(away, bearing_of(t, b), 3.5f * v2_length(offset_to(t, it)) / weapon_range(t))),
+        t, v2_unit(v2_mad(away, bearing_of(t, b), 4.5f * v2_length(offset_to(t, it)) / weapon_range(t))),
         thought_number(t, b->set[TURN_PACE]));
 }
 

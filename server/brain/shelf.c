@@ -39,7 +39,8 @@ static void source_free(source_file *file) {
 
 static bool source_parse(source_file *file, const char *label, const char *text, size_t size, fault *err) {
     file->text = node_pool_text(&file->pool, text, size);
-    if (file->text ? !(file->root = tree_parse(&file->pool, label, text, size, err)) : !fail_memory(err))
+    if (file->text ? !(file->root = tree_parse(&file->pool, label, file->text, size, err))
+                   : !fail_memory(err))
         source_free(file);
     return file->root;
 }

@@ -78,6 +78,20 @@ static tree_node place(const parser *p, yaml_mark_t mark) {
         .file = p->file, .line = (uint32_t)mark.line + 1, .column = (uint32_t)mark.column + 1, .text = ""};
 }
 
+/* libyaml's own words leave out the characters that cannot be seen. */
+static const char *likely_cause(const parser *p, uint32_t line) {
+    const char *start = p->text;
+    while (--line && strchr(start, '\n'))
+        start = strchr(start, '\n') + 1;
+    if (start[strspn(start, " ")] == '\t')
+        return "indent with spaces, not tabs";
+    if (start[strspn(start, " ")] == '`')
+        return "remove the Markdown fence";
+    if (strstr(p->text, "\xc2\xa0"))
+        return "the file has a non-breaking space; replace it with an ordinary one";
+    return "check the indents and brackets, and quote any text that holds \": \"";
+}
+
 static bool advance(parser *p) {
     yaml_event_delete(&p->event);
     if (yaml_parser_parse(&p->yaml, &p->event))
@@ -92,13 +106,10 @@ static bool advance(parser *p) {
         }
         tree_fault(p->err, &at, "%s; save the file as UTF-8 text", p->yaml.problem);
     } else if (p->yaml.context) {
-        tree_fault(
-            p->err, &at,
-            "not valid YAML: %s, %s from line %zu; check brackets, quotes and indents (spaces, not tabs)",
-            p->yaml.problem, p->yaml.context, p->yaml.context_mark.line + 1);
+        tree_fault(p->err, &at, "not valid YAML: %s (%s, %s from line %zu)", likely_cause(p, at.line),
+                   p->yaml.problem, p->yaml.context, p->yaml.context_mark.line + 1);
     } else {
-        tree_fault(p->err, &at, "not valid YAML: %s; check indents, and quote any text that holds \": \"",
-                   p->yaml.problem);
+        tree_fault(p->err, &at, "not valid YAML: %s (%s)", likely_cause(p, at.line), p->yaml.problem);
     }
     return false;
 }

@@ -24,7 +24,8 @@ typedef struct tree_node {
     const struct tree_node **items; /* in a map, keys (always texts) and values alternate */
 } tree_node;
 
-/* The tree lives in `pool`. Aliases share their nodes, and there are no cycles. */
+/* `text` has a NUL after `size` bytes. The tree lives in `pool`. Aliases share their nodes, and there are no
+ * cycles. */
 const tree_node *tree_parse(node_pool *pool, const char *file, const char *text, size_t size, fault *err);
 
 static inline const tree_node *tree_key(const tree_node *map, uint32_t pair) {

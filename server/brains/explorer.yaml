@@ -47,21 +47,25 @@ queries:
     score: {route: -1}
     keep: forever
 
-  locked_door: {find: door, where: barred}
+  locked_door: {find: door, where: barred or locked}
   new_room: {find: room, where: not visited and reachable, falloff: 20, noise: 0.3, keep: forever}
   old_room: {find: room, where: age > 4 and reachable, score: {age: 1}, falloff: 40, noise: 0.6, keep: forever}
   nook: {find: place, within: 0, tries: 64, where: overlooked and route < 1000, score: {route: -1}, keep: 10}
 
 conditions:
   blundered: failed and since stuck < 1
-  stalled: since search < since progress or since blundered < since progress
+  on_its_way: speed > 0.5 and (in explore or in scout or in exit)
+  dawdling: since progress > 90 and lifetime > 90 and not on_its_way
+  stalled: since search < since progress or since blundered < since progress or dawdling
+  spoiling: hit or weariness < 0.1 or in fight and weariness < 1 or since fight < 3 and weariness < 0.6
+  scouring: stalled and knows nook
   strayed: lure > 0.5 and point.route > point.route from fork
   # Something that it wants is out of reach, and a room that it has not seen may hold the answer.
   thwarted: (knows unseen and knows locked_door) or (knows any_exit and not knows way_out)
 
 meters:
   frustration:
-    rate: {stalled and not in test_walls: frustration_rate, not stalled: -0.02}
+    rate: {stalled and not in test_walls: frustration_rate, scouring: -0.6 frustration_rate, not stalled: -0.02}
   happiness:
     start: 1
     rate: {frustration >= 1: -despair_rate, not stalled and happiness > 0: 0.05}
@@ -75,7 +79,7 @@ always:
   - {add: frustration, amount: -0.4, if: progress and happiness > 0}
   - {add: lure, amount: 0.35, if: took loot}
   - {add: greed, amount: 0.25, if: took loot and not progress}
-  - {doubt: , every: 25, if: stalled and happiness > 0}
+  - {doubt: , every: 25, if: stalled and not scouring and happiness > 0}
   - open_doors
 
 states:
@@ -103,7 +107,8 @@ states:
       left: {when: done, why: it is back where it came in}
       trapped: {when: failed, why: it cannot get back}
   fight:
-    when: can fire and sees foe and (weariness < 0.4 or in fight and weariness < 1 or hit)
+    when: can fire and sees foe and spoiling
+    min_time: 0.5
     do:
       - fire: foe
       - {keep_range: foe, near: 0.25 weapon_range, far: weapon_range}

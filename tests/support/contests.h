@@ -14,4 +14,5 @@ int contest_duels(const char *game, const char *mode, sandbox_player first, sand
 double contest_bunching(const char *params, uint64_t seed, double seconds);
 /* Each of the fighter's ranges, fixed at its middle. */
 #define FIGHTERS_ALIKE \
-    "{\"near\": \"0.235 weapon_range\", \"far\": \"1.5 weapon_range\", \"throttle\": 0.8, \"quarter\": 180}"
+    "{\"near\": \"0.235 weapon_range\", \"far\": \"1.6 weapon_range\", \"throttle\": 0.8, " \
+    "\"patience\": 5, \"quarter\": 180}"
