@@ -267,7 +267,7 @@ static bool is_on_course(leap *l, uint32_t track) {
         return false;
     }
     if (on->ladder && p->last_link != NO_LINK)
-        crossing_blame(l, p->last_link, CROSS_LADDER, p->crossing.link.from.feet, p->crossing.link.to.feet);
+        crossing_blame(l, p->last_link, CROSS_LADDER, p->last_from, p->last_to);
     p->last_link = NO_LINK;
     /* From a crate, a lift or a ladder, the way to the route's start is sideways. */
     if (p->now.ledge == NO_ID && !on->ladder && l->body->travel.next <= 2 && p->stalled < HOPELESS_SECONDS) {
@@ -363,12 +363,7 @@ static void doubt_dead_end(leap *l) {
         return;
     p->doubted = b->travel.request + 1;
     bool connected = nav_connected(b->space, b->pos, l->want->goal);
-    if (!connected && p->learning.trial == TRIAL_DONE && platformer_suppose_coyote(l)) {
-        travel_replan(b);
-    } else if (!connected && p->learning.trial == TRIAL_NOT_MADE && p->jump_button) {
-        p->learning.trial = TRIAL_FIND_ROOM;
-        p->learning.trial_time = 0;
-        p->learning.trial_x = NAN;
+    if (!connected && (platformer_begin_trials(l) || platformer_suppose_coyote(l))) {
         travel_replan(b);
     } else if (l->want->beliefs.closed_links.count && p->closed_on_trip != b->travel.trip + 1) {
         p->closed_on_trip = b->travel.trip + 1;
@@ -386,8 +381,18 @@ static void steer(leap *l) {
     p->trip = t->trip;
     note_headway(l);
     check_freed(l);
-    if (l->body->jumped && c->phase >= CROSS_RUN_UP && c->link.kind != LINK_PORTAL)
-        crossing_end(l, false);
+    if (l->body->jumped && (c->phase == CROSS_NOT || c->link.kind != LINK_PORTAL)) {
+        /* It has probably died: of this link, or of where the last one left it. */
+        if (c->phase >= CROSS_RUN_UP)
+            crossing_end(l, false);
+        else if (p->last_link != NO_LINK && p->since_link < 1)
+            crossing_blame(l, p->last_link, CROSS_JUMP, p->last_from, p->last_to);
+        p->last_link = NO_LINK;
+    }
+    /* A link counts as made once the body has lived with it for a moment. */
+    p->since_link += p->ladder == NO_ID ? l->dt : 0;
+    for (int i = 0; i < FAILURES_KEPT && p->since_link > 1; i++)
+        p->failures[i].count *= p->failures[i].link != p->last_link;
     /* A link that it has not yet started across belongs to the route. */
     if (c->phase < CROSS_MAKING && (t->status != TRAVEL_MOVING || c->version != t->route_version))
         c->phase = CROSS_NOT;

@@ -10,6 +10,11 @@ typedef struct {
     float value, weight;
 } estimate;
 
+/* A measure that differs much from what was believed, and waits for a second like it. */
+typedef struct {
+    float jump_height, air_jump_height, min_jump_height, fall_gravity, max_fall_speed, air_speed;
+} rumours;
+
 /* One flight through the air, as it was seen. */
 typedef struct {
     enum { ARC_NONE, ARC_RISING, ARC_FALLING } phase;
@@ -18,6 +23,7 @@ typedef struct {
     float first_speed, last_speed, seconds;
     float release_y, release_speed; /* where the button was let go; no speed if it was not */
     float steady;                   /* seconds for which the fall has not quickened */
+    bool crowded;                   /* another body came near enough to push it */
 } arc;
 
 /* The trial jumps with which a body measures itself. */
@@ -35,7 +41,11 @@ typedef struct {
     bool coyote_tried, soft_cut;
     float coasting; /* seconds for which a full stick has not sped it up in the air */
     arc arc;
-    bool height_seen, jump_seen, obeys;
+    rumours rumours;
+    float last_dt;
+    bool was_still;
+    uint8_t trials_made;
+    bool height_seen, air_height_seen, jump_seen, obeys;
     bool changed;   /* on this tick */
     bool unsettled; /* since it was last compared with the space's physics */
     uint8_t reshapes;
@@ -83,6 +93,8 @@ typedef struct {
 
     crossing_state crossing;
     uint32_t last_link; /* the one that led to where it is */
+    vec2 last_from, last_to;
+    float since_link; /* seconds, not counting those on a ladder */
     struct {
         uint32_t link, count;
     } failures[FAILURES_KEPT];
@@ -137,6 +149,8 @@ void platformer_learn(leap *l, const side_state *before);
 void platformer_await_answer(leap *l);
 /* Whether it is still too early to jump, because the lag is not known. If so, it has steered to find out. */
 bool platformer_finds_lag(leap *l);
+/* Starts the trial jumps, unless there is no more to be learnt from them. */
+bool platformer_begin_trials(leap *l);
 /* Makes the trial jumps if they are due. True if that took the controls. */
 bool platformer_try_jumps(leap *l);
 /* A last resort for a goal out of reach: supposes that the game has coyote time. False if that is no news. */

@@ -64,15 +64,17 @@ void crossing_end(leap *l, bool made) {
     travel *t = &l->body->travel;
     c->phase = CROSS_NOT;
     p->stalled = 0;
-    p->last_link = c->number;
+    p->last_link = made ? c->number : NO_LINK;
+    p->last_from = c->link.from.feet;
+    p->last_to = c->link.to.feet;
+    p->since_link = 0;
     if (!made || !l->terrain->tracks.items[c->link.to.track].ladder)
         p->ladder = NO_ID;
     if (c->link.how == CROSS_WALK && c->number == NO_LINK)
         return; /* a bounce */
     if (!made)
         crossing_blame(l, c->number, c->link.how, c->link.from.feet, c->link.to.feet);
-    for (int i = 0; made && p->ladder == NO_ID && i < FAILURES_KEPT; i++)
-        p->failures[i].count *= p->failures[i].link != c->number;
+
     if (t->status != TRAVEL_MOVING || t->route_version != c->version)
         return;
     if (!made) {

@@ -5,20 +5,55 @@
 
 #define NO_ANSWER_SECONDS 2.5f
 #define USUAL_COYOTE_SECONDS 0.08f
-enum { MOST_RESHAPES = 8, MOST_AIR_JUMPS_TRIED = 3 };
+enum { MOST_RESHAPES = 8, MOST_AIR_JUMPS_TRIED = 3, MOST_TRIALS = 2 };
 
 static void add_sample(estimate *e, float sample, float memory) {
     e->weight = minf(e->weight + 1, memory);
     e->value += (sample - e->value) / e->weight;
 }
 
+/* Whether another body is near enough to push this one. */
+static bool is_crowded(const leap *l) {
+    enum { MOST_LOOKED_AT = 32 };
+    vec2 pos = v3_ground(l->body->pos);
+    float range = 1.5f * maxf(2 * l->terrain->radius, l->terrain->height);
+    int looked_at = 0;
+    spatial_walk walk = spatial_near(&l->tick->scene->bodies, pos, range);
+    for (const spatial_point *p, *end; spatial_next(&walk, &p, &end);)
+        for (; p < end; p++)
+            if ((p->row != l->tick->row && v2_distance(v2(p->x, p->y), pos) < range) ||
+                ++looked_at > MOST_LOOKED_AT)
+                return true;
+    return false;
+}
+
+static bool differs(float a, float b, float share) {
+    return fabsf(a - b) > share * maxf(a, b);
+}
+
+/* A push, a spring or a skipped tick spoils one measure, so a surprise has to happen twice, with nobody near.
+ */
+static bool is_confirmed(float *rumour, float sample, bool crowded) {
+    if (crowded)
+        return false;
+    bool again = !differs(*rumour, sample, 0.03f);
+    *rumour = again ? 0 : sample;
+    return again;
+}
+
 static void update_model(body *b) {
     platformer *p = b->state;
     learning *k = &p->learning;
     if (k->accel[true].weight)
-        k->known.accel = k->accel[true].value;
+        k->known.accel = k->told.accel > 0
+                             ? clampf(k->accel[true].value, k->told.accel / 2, 2 * k->told.accel)
+                             : k->accel[true].value;
+    else if (k->told.accel == 0 && k->accel[false].weight >= 2)
+        k->known.accel = maxf(1.5f * k->accel[false].value, 3 * b->spec.speed);
     if (k->accel[false].weight >= 2)
-        k->known.air_accel = maxf(k->accel[false].value, 0.01f * b->spec.speed);
+        k->known.air_accel = k->told.air_accel > 0
+                                 ? clampf(k->accel[false].value, k->told.air_accel / 2, 2 * k->told.air_accel)
+                                 : maxf(k->accel[false].value, 0.01f * b->spec.speed);
     k->known.eased = k->easing > 1.5f;
     p->physics = side_physics_from(&k->known);
     p->physics.digital = b->spec.digital;
@@ -64,7 +99,7 @@ void platformer_await_answer(leap *l) {
         (ledge->previous == NO_ID && ledge->next == NO_ID) || (l->input.run == 0 && p->now.vel.x == 0);
     bool jump = l->input.jump && !platformer_sent(p, 0).jump && flat;
     bool start = fabsf(l->input.run) > 0.5f && l->body->pos.x == p->last_pos.x;
-    if (!jump && !start)
+    if ((!jump && !start) || (k->lag.weight && is_crowded(l)))
         return;
     /* The answer must not be taken for that to an earlier control. */
     uint32_t quiet = k->lag.weight ? l->body->response.lag_ticks + 3u : RESPONSE_TICKS;
@@ -88,7 +123,7 @@ static void learn_lag(leap *l, vec2 moved) {
     float answer = jump ? -moved.y : moved.x != 0 ? moved.x : l->body->vel.x;
     if (jump ? answer > 0.1f * l->physics->launch * l->dt || l->body->vel.y < -0.5f * l->physics->launch
              : answer != 0) {
-        if (!jump && !k->obeys && answer * k->probe_run < 0 &&
+        if (!jump && !k->obeys && !is_crowded(l) && answer * k->probe_run < 0 &&
             fabsf(answer) > 1e-3f * l->physics->speed * l->dt)
             warn(l, "mirrored",
                  "moves mirrored: it goes against its stick along x. Apply `move` in the same axes as the "
@@ -98,7 +133,8 @@ static void learn_lag(leap *l, vec2 moved) {
         float late = (float)(k->probe - 1);
         add_sample(&k->lag, k->lag.weight ? clampf(late, k->lag.value - 3, k->lag.value + 3) : late, 3);
         k->probe = 0;
-    } else if (++k->probe > RESPONSE_TICKS && (jump ? k->jump_seen || ++k->unanswered < 3 : k->obeys)) {
+    } else if (++k->probe > RESPONSE_TICKS &&
+               (jump ? k->jump_seen || is_crowded(l) || ++k->unanswered < 3 : k->obeys)) {
         k->probe = 0; /* there may have been a ceiling */
     } else if ((float)k->probe * l->dt > (jump ? 0 : NO_ANSWER_SECONDS) && k->probe > RESPONSE_TICKS) {
         warn(l, "no_response",
@@ -170,22 +206,30 @@ static void learn_running(leap *l, const side_state *before, side_input applied)
     float speed = l->physics->speed, margin = 0.2f * l->terrain->radius + l->terrain->blur;
     side_input earlier = platformer_sent(p, l->body->response.lag_ticks + 1u);
     if (s->climbing || before->climbing || grounded != (before->ledge != NO_ID) ||
-        (grounded && p->still == 0) || !range_holds(range_grown(room->x, -margin), s->feet.x) ||
-        (!k->lag.weight && !lag_is_told(l)))
+        (grounded && p->still == 0 && k->accel[true].weight > 5) ||
+        !range_holds(range_grown(room->x, -margin), s->feet.x) || (!k->lag.weight && !lag_is_told(l)))
         return;
     float way = applied.run != 0 ? copysignf(1, applied.run) : copysignf(1, p->last_vel.x);
     float from = p->last_vel.x * way, to = s->vel.x * way, target = fabsf(applied.run) * speed;
+    estimate *rate = applied.run == 0 ? &k->brake[grounded] : &k->accel[grounded];
+    bool telling = applied.run == 0 ? from > 0.25f * speed
+                                    : target > 0.7f * speed && from >= 0 && from < target - 0.2f * speed;
+    if (!telling || (rate->weight > 3 && is_crowded(l))) {
+        k->coasting = 0;
+        return;
+    }
     if (applied.run == 0) {
         /* Lag may be a tick out, so a stick that has only just been let go counts only if it told at once. */
-        if (from > 0.25f * speed && to <= from && to >= 0 && (earlier.run == 0 || to == 0))
+        if (to <= from && to >= 0 && (earlier.run == 0 || to == 0))
             add_rate(&k->brake[grounded], grounded ? l->physics->brake : l->physics->air_brake, from - to,
                      from, l);
-    } else if (target > 0.7f * speed && from >= 0 && from < target - 0.2f * speed) {
+    } else {
         bool steady = earlier.run * way > 0.7f;
         if (!grounded && from > 0.2f * speed && fabsf(to - from) < 1e-3f * speed && steady) {
             k->coasting += l->dt;
             if (k->coasting > 0.1f && k->known.air_speed == 0 && k->accel[false].value > speed) {
-                k->known.air_speed = from;
+                k->known.air_speed = is_confirmed(&k->rumours.air_speed, from, is_crowded(l)) ? from : 0;
+                k->coasting = 0;
                 k->changed = true;
             }
             return;
@@ -196,9 +240,6 @@ static void learn_running(leap *l, const side_state *before, side_input applied)
             (to > from || (to == from && steady && !grounded && k->accel[false].value < speed)))
             add_rate(&k->accel[grounded], grounded ? l->physics->accel : l->physics->air_accel, to - from,
                      most - from, l);
-    } else {
-        k->coasting = 0;
-        return;
     }
     k->coasting = 0;
     k->changed = true;
@@ -211,13 +252,16 @@ static void learn_from_rise(leap *l, bool bumped) {
     float height = a->start_y - a->top;
     if (a->release_speed > 0) {
         float left = a->release_speed * a->release_speed / (2 * known->gravity);
-        if (!bumped && !a->in_air && left > 0.5f * known->jump_height)
-            known->min_jump_height = known->jump_height * clampf((a->release_y - a->top) / left, 0.005f, 1);
+        float least = known->jump_height * clampf((a->release_y - a->top) / left, 0.005f, 1);
+        if (!bumped && !a->in_air && left > 0.5f * known->jump_height &&
+            (k->trial == TRIAL_TAPPED || is_confirmed(&k->rumours.min_jump_height, least, a->crowded)))
+            known->min_jump_height = least;
         return;
     }
-    if (a->seconds < 1.5f * l->dt || (bumped && (k->height_seen || k->told.jump_height > 0) && !a->in_air))
+    if (((!bumped || a->in_air) && a->seconds < 1.5f * l->dt) ||
+        (bumped && (k->height_seen || k->told.jump_height > 0) && !a->in_air))
         return;
-    float gravity = (a->first_speed - a->last_speed) / a->seconds;
+    float gravity = a->seconds > 0 ? (a->first_speed - a->last_speed) / a->seconds : l->physics->fall_gravity;
     if (bumped) {
         if (!(gravity > 0) || k->trial == TRIAL_NOT_MADE || k->trial == TRIAL_DONE)
             return;
@@ -226,19 +270,28 @@ static void learn_from_rise(leap *l, bool bumped) {
     } else if (!(gravity > 0) || fabsf(sqrtf(2 * height / gravity) - a->seconds - l->dt) > 2 * l->dt) {
         gravity = 2 * height / ((a->seconds + l->dt) * (a->seconds + l->dt)); /* the rise is no parabola */
     }
+    /* An integrator gains or loses half a tick's rise, which is no surprise. */
+    float believed = a->in_air ? l->physics->air_launch * l->physics->air_launch / (2 * known->gravity)
+                               : known->jump_height;
+    bool guessed = a->in_air ? k->told.air_jump_height == 0 && !k->air_height_seen
+                             : k->told.jump_height == 0 && !k->height_seen;
+    bool near = fabsf(height - believed) < 0.6f * a->first_speed * l->dt + 0.01f * height;
+    bool *seen = a->in_air ? &k->air_height_seen : &k->height_seen;
+    if (!guessed && (near ? *seen || bumped
+                          : !is_confirmed(a->in_air ? &k->rumours.air_jump_height : &k->rumours.jump_height,
+                                          height, a->crowded || bumped)))
+        return;
+    *seen = !bumped && (near || !a->crowded);
     if (a->in_air) {
         known->air_jump_height = height;
         return;
     }
-    /* A jump from a slope or a lift may gain or lose a little, so the first clean one is believed most. */
-    if (k->height_seen && fabsf(height - known->jump_height) < 0.15f * height)
-        return;
-    k->height_seen = !bumped;
+
     if (known->air_jumps > 0 && known->air_jump_height == 0)
         known->air_jump_height = minf(height, known->jump_height);
     known->min_jump_height *= height / known->jump_height;
     known->jump_height = height;
-    if (k->told.gravity == 0 || fabsf(gravity - known->gravity) > 0.08f * gravity)
+    if (k->told.gravity == 0 || (!a->crowded && fabsf(gravity - known->gravity) > 0.08f * gravity))
         known->gravity = gravity;
 }
 
@@ -249,9 +302,12 @@ static void learn_from_fall(leap *l) {
         return;
     float gravity = (a->release_speed - a->first_speed) / (a->seconds - l->dt);
     float assumed = l->physics->fall_gravity;
-    if (gravity > 0 && fabsf(gravity - assumed) > 0.08f * assumed)
-        k->known.fall_gravity = k->known.fall_gravity > 0 ? (gravity + assumed) / 2 : gravity;
-    if (a->steady > maxf(0.1f, 2.5f * l->dt) && a->last_speed > 0.3f * l->physics->launch)
+    bool first = k->known.fall_gravity == 0 && (k->trial == TRIAL_HELD || !a->crowded) && gravity > assumed;
+    if (gravity > 0 && differs(gravity, assumed, 0.08f) &&
+        (first || is_confirmed(&k->rumours.fall_gravity, gravity, a->crowded)))
+        k->known.fall_gravity = gravity;
+    if (a->steady > maxf(0.1f, 2.5f * l->dt) && a->last_speed > 0.3f * l->physics->launch &&
+        k->told.max_fall_speed == 0 && is_confirmed(&k->rumours.max_fall_speed, a->last_speed, a->crowded))
         k->known.max_fall_speed = a->last_speed;
 }
 
@@ -263,6 +319,8 @@ static void follow_arc(leap *l, const side_state *before, side_input applied) {
     float y = l->body->pos.y, speed = -l->body->vel.y;
     bool pressed = applied.jump || platformer_sent(p, l->body->response.lag_ticks + 1u).jump ||
                    platformer_sent(p, l->body->response.lag_ticks - (l->body->response.lag_ticks > 0)).jump;
+    if (a->phase != ARC_RISING && speed <= 0) /* a low ceiling may have stopped it within the tick */
+        speed = y < p->last_pos.y && p->last_vel.y >= 0 ? (p->last_pos.y - y) / l->dt : speed;
     bool kicked =
         speed > 0 && speed + p->last_vel.y > 0.3f * l->physics->launch && pressed && !has_footing(s);
     if (a->phase == ARC_RISING && (speed <= 0 || has_footing(s))) {
@@ -282,13 +340,10 @@ static void follow_arc(leap *l, const side_state *before, side_input applied) {
         k->changed = true;
     }
     if (a->phase == ARC_NONE && kicked) {
-        bool in_air = !has_footing(before) && p->off_ground > 0.2f;
+        bool in_air =
+            !has_footing(before) && (p->off_ground > 0.2f || (k->trial == TRIAL_HELD && k->trial_jumps > 1));
         k->air_jumps_seen += in_air;
-        bool even =
-            before->ledge != NO_ID && l->terrain->ledges.items[before->ledge].track != NO_ID &&
-            (l->terrain->tracks.items[l->terrain->ledges.items[before->ledge].track].ledges.count == 1 ||
-             p->last_vel.x == 0);
-        if (in_air || even)
+        if (in_air || (before->ledge != NO_ID && k->was_still))
             *a = (arc){ARC_RISING, in_air, p->last_pos.y, y, speed, speed, .release_y = y};
     } else if (a->phase == ARC_RISING) {
         a->top = minf(a->top, y);
@@ -326,6 +381,11 @@ void platformer_learn(leap *l, const side_state *before) {
     side_input applied = platformer_sent(p, l->body->response.lag_ticks);
     learn_running(l, before, applied);
     follow_arc(l, before, applied);
+    if (k->arc.phase != ARC_NONE && l->tick->scene->step % 2)
+        k->arc.crowded = k->arc.crowded || is_crowded(l);
+    k->arc.crowded |= differs(k->last_dt, l->dt, 0.25f);
+    k->last_dt = l->dt;
+    k->was_still = p->still > 0;
     if (k->changed)
         update_model(l->body);
     k->unsettled |= k->changed;
@@ -337,10 +397,6 @@ static float rounded(float value, int bits) {
     int exponent;
     float mantissa = frexpf(value, &exponent);
     return ldexpf(floorf(ldexpf(mantissa, bits) + 0.5f), exponent - bits);
-}
-
-static bool differs(float a, float b, float share) {
-    return fabsf(a - b) > share * maxf(a, b);
 }
 
 void platformer_reshape(leap *l) {
@@ -433,6 +489,20 @@ static void next_trial(learning *k, trial_phase phase) {
     k->trial_jumps = 0;
 }
 
+bool platformer_begin_trials(leap *l) {
+    learning *k = &l->state->learning;
+    /* They are made again if a ceiling or a crowd spoilt them, or if what they showed has yet to be
+     * confirmed. */
+    bool unsure =
+        !k->height_seen || k->rumours.jump_height > 0 || (k->known.air_jumps > 0 && !k->air_height_seen);
+    if (!l->state->jump_button || k->trials_made == MOST_TRIALS || (k->trial != TRIAL_NOT_MADE && !unsure))
+        return false;
+    k->trials_made++;
+    k->trial_x = NAN;
+    next_trial(k, TRIAL_FIND_ROOM);
+    return true;
+}
+
 /* One jump with the button held, pressed again at each top to look for air jumps. */
 static void try_held_jump(leap *l) {
     platformer *p = l->state;
@@ -481,8 +551,10 @@ bool platformer_try_jumps(leap *l) {
         k->trial_jumps = 1;
         k->trial_time = 0;
     }
-    if (!isnan(k->trial_x))
-        l->input.run = side_stick_to(l->physics, &l->ahead, k->trial_x, l->dt);
+    if (fabsf(k->trial_x - l->ahead.feet.x) > 0.3f * l->terrain->radius + l->physics->speed * l->dt / 2 ||
+        fabsf(l->ahead.vel.x) > 0.3f * l->physics->speed)
+        l->input.run =
+            side_stick_to(l->physics, &l->ahead, isnan(k->trial_x) ? l->ahead.feet.x : k->trial_x, l->dt);
     if (k->trial != TRIAL_DONE)
         return true;
     platformer_reshape(l);

@@ -223,3 +223,37 @@ bool side_run_play(side_run *run) {
     free(s.pads);
     return played;
 }
+
+bool side_run_choose_goals(side_run *run, const vec2 *near) {
+    enum { TRIES = 4000, FEWEST_SPOTS = 10 };
+    const level *l = run->level;
+    float cell = l->grid.cell_size.x;
+    jumper_world world;
+    fault err;
+    if (!jumper_world_init(&world, l, &run->game.rules, &err))
+        abort();
+    rng random = rng_stream(run->seed, 2);
+    jumper start = {0};
+    for (int i = 0; i < TRIES && (!start.grounded || start.hurt); i++) {
+        float spread = (float)i / 20 * cell;
+        float x =
+            near ? near->x + rng_range(&random, -spread, spread) : rng_range(&random, l->low.x, l->high.x);
+        float y = near ? near->y + rng_range(&random, -spread, spread)
+                       : rng_range(&random, (l->low.y + l->high.y) / 2, l->high.y);
+        (void)jumper_settle(&world, &run->game.rules, v2((floorf(x / cell) + 0.5f) * cell, y), &start);
+    }
+    side_spots spots = {0};
+    if (start.grounded && !start.hurt)
+        side_judge(&world, &run->game, &start, cell, &spots);
+    run->start = start.feet;
+    bool enough = spots.count >= FEWEST_SPOTS;
+    for (size_t i = 0; enough && i < run->runner_count; i++) {
+        vec2 *goal = &run->runners[i].goal;
+        *goal = spots.items[rng_below(&random, spots.count)];
+        for (uint32_t k = 0; near && i < 2 && k < spots.count; k++)
+            *goal = (i ? spots.items[k].x > goal->x : spots.items[k].x < goal->x) ? spots.items[k] : *goal;
+    }
+    array_free(&spots);
+    jumper_world_deinit(&world);
+    return enough;
+}

@@ -49,3 +49,7 @@ typedef struct side_run {
 
 /* False if the server refused something. Ends when every bot has said that it arrived or failed. */
 bool side_run_play(side_run *run);
+/* Sets the start, near `near` or else at random, and gives each runner a goal that the judge can reach from
+ * it. With `near`, the first two get the leftmost and the rightmost. False if the start leads almost nowhere.
+ */
+bool side_run_choose_goals(side_run *run, const vec2 *near);
