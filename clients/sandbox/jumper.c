@@ -8,7 +8,11 @@
 
 bool jumper_world_init(jumper_world *world, const level *l, const jumper_rules *rules, fault *err) {
     *world = (jumper_world){0};
-    if (!level_rasterize(l, rules->half_width / 2, &world->grid, err))
+    /* Only what a body stands on has to be drawn finely. */
+    float detail = 3 * maxf(l->grid.cell_size.x, rules->half_width / 2);
+    for (uint32_t i = 0; i < l->shapes.count; i++)
+        detail = l->shapes.items[i].tile == TILE_HAZARD ? detail : rules->half_width / 2;
+    if (!level_rasterize(l, detail, &world->grid, err))
         return false;
     world->stair =
         l->shapes.count && world->grid.cell_size.y < rules->half_width / 4 ? 2 * world->grid.cell_size.y : 0;

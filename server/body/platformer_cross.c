@@ -480,7 +480,9 @@ static void follow_portal(leap *l, const level_portal *portal) {
     }
     l->input.run = side_stick_to(l->physics, &l->ahead, x, l->dt);
     float length = link->how == CROSS_TELEPORT ? 0 : v2_distance(link->from.feet, link->to.feet);
-    if (c->seconds > 2.5f + hold + 3 * length / minf(l->physics->speed, l->physics->climb_speed))
+    bool fell_back =
+        link->how == CROSS_ACTION && c->left_ground && p->still > 0.3f && !over && c->seconds > hold;
+    if (fell_back || c->seconds > 2.5f + hold + 3 * length / minf(l->physics->speed, l->physics->climb_speed))
         crossing_end(l, false);
 }
 

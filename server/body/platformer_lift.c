@@ -8,13 +8,16 @@ typedef struct {
     side_range x; /* where the body's middle would be over it */
     float y;
     vec2 vel;
+    float turn; /* the x of its middle at which it is expected to stop or turn back, or NaN */
 } deck;
 
 typedef enum { TRANSFER_WAIT, TRANSFER_WALK, TRANSFER_JUMP } transfer;
 
 static deck moved(deck d, float seconds) {
-    return (deck){
-        {d.x.low + d.vel.x * seconds, d.x.high + d.vel.x * seconds}, d.y + d.vel.y * seconds, d.vel};
+    float shift = d.vel.x * seconds, left = d.turn - range_middle(d.x);
+    if (left * shift >= 0 && fabsf(left) < fabsf(shift)) /* at worst it turns at once */
+        shift = 2 * left - shift;
+    return (deck){{d.x.low + shift, d.x.high + shift}, d.y + d.vel.y * seconds, d.vel, d.turn};
 }
 
 static float gap_between(deck a, deck b) {
@@ -35,9 +38,12 @@ static transfer choose_transfer(const leap *l, deck from, deck to, float walk) {
     if (maxf(gap, gap_later) < 0.9f * radius && minf(depth, later) >= -flush &&
         maxf(depth, later) < (closing ? 0.5f : 1.5f) * height)
         return TRANSFER_WALK;
-    if (closing || p->launch == 0)
-        return TRANSFER_WAIT;
+    /* A lift will come level. A platform that sweeps past may not wait. */
     float top = side_jump_height(p), aloft = 2 * p->launch / p->gravity;
+    uint32_t overhead = side_room_at(l->terrain, v2(l->ahead.feet.x, l->ahead.feet.y - 0.8f * top), 0);
+    if ((closing && to.vel.y != from.vel.y) || p->launch == 0 || overhead == NO_ID ||
+        l->terrain->rooms.items[overhead].hurts)
+        return TRANSFER_WAIT;
     a = moved(from, l->lag);
     b = moved(to, l->lag + 0.8f * aloft);
     aloft = p->launch / p->gravity + side_fall_time(p, top + minf(b.y - a.y, 0));
@@ -53,7 +59,19 @@ static deck floor_at(const leap *l, side_place place) {
     side_range x = range_inset(track->along, track->ends[0] == END_OPEN ? t->radius : 0,
                                track->ends[1] == END_OPEN ? t->radius : 0);
     side_range near = range_grown((side_range){place.feet.x, place.feet.x}, 8 * t->radius);
-    return (deck){range_meet(x, near), place.feet.y};
+    return (deck){range_meet(x, near), place.feet.y, .turn = NAN};
+}
+
+static float end_near(const leap *l, const level_portal *portal, side_place place) {
+    vec2 entry = side_feet(l->terrain, portal->entry), exit = side_feet(l->terrain, portal->exit);
+    return v2_distance(entry, place.feet) < v2_distance(exit, place.feet) ? entry.x : exit.x;
+}
+
+/* A deck goes as far as the portal's end, or until it meets the floor there. */
+static float turning_point(const leap *l, const level_portal *portal, side_place place, deck lift) {
+    side_range barred = range_grown(floor_at(l, place).x, range_width(lift.x) / 2);
+    float end = end_near(l, portal, place);
+    return range_middle(lift.x) < range_middle(barred) ? minf(end, barred.low) : maxf(end, barred.high);
 }
 
 static void call_now_and_then(leap *l, const level_portal *portal) {
@@ -115,9 +133,7 @@ static void board(leap *l, const level_portal *portal, deck lift, bool on_deck) 
         c->near_seconds = 0;
         return;
     }
-    vec2 entry = side_feet(l->terrain, portal->entry), exit = side_feet(l->terrain, portal->exit);
-    float shaft =
-        v2_distance(entry, c->link.from.feet) < v2_distance(exit, c->link.from.feet) ? entry.x : exit.x;
+    float shaft = end_near(l, portal, c->link.from);
     bool overhead = lift.vel.x == 0 && fabsf(range_middle(lift.x) - shaft) < range_width(lift.x) + radius;
     float wait = waiting_place(l, lift, overhead ? range_middle(lift.x) : shaft);
     float walk = fabsf(l->ahead.feet.x - wait);
@@ -210,6 +226,7 @@ void lift_continue(leap *l, const level_portal *portal) {
         float top =
             table->pos[row].y - (table->size[row].x > 0 ? table->size[row].y / 2 : table->radius[row]);
         deck lift = {{x - half, x + half}, top, v3_ground(table->vel[row])};
+        lift.turn = turning_point(l, portal, c->phase == LIFT_RIDING ? c->link.to : c->link.from, lift);
         float sunk = side_feet(l->terrain, l->body->pos).y + p->sole - lift.y,
               climb = (l->body->pos.y - p->last_pos.y) / l->dt;
         bool on_deck = fabsf(sunk) < 0.06f * l->terrain->height + 2 * fabsf(lift.vel.y) * l->dt &&

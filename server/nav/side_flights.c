@@ -65,7 +65,8 @@ typedef struct {
     float y, aim, dt;
     side_range footing; /* where a take-off is safe for a round body too */
     side_link *best;
-    bool tight, improved;
+    side_risk least; /* however well it flies */
+    bool improved;
 } proof;
 
 static side_risk judge(const proof *f, const side_flight *flight, const side_state *start, side_state *end,
@@ -90,7 +91,7 @@ static void attempt(proof *f, const side_flight *flight, float x) {
     side_state start = side_standing(f->t, f->p, place), end;
     /* Games differ on how well a body jumps from a ladder. */
     side_risk least = (from->ladder ? flight->rise == 0 : range_holds(f->footing, x)) ? RISK_NONE : RISK_SOME;
-    least = f->tight ? RISK_SOME : least;
+    least = f->least > least ? f->least : least;
     least = flight->late || (from->ladder && flight->speed != 0) ? RISK_HIGH : least;
     if (least >= f->best->risk || start.room == NO_ID)
         return;
@@ -188,6 +189,25 @@ static void attempt_late(proof *f, const side_course *course) {
     attempt(f, &flight, x);
 }
 
+/* Whether the landing is in a gap so low that the body may pass it between one tick and the next. */
+static bool enters_a_slot(const side_sweeper *w, const side_landing *landing, float aim) {
+    const side_terrain *t = w->terrain;
+    const side_stage *stage = &w->stages.items[landing->stage];
+    if (t->tracks.items[landing->track].ladder)
+        return false;
+    const side_room *room = &t->rooms.items[stage->room];
+    float apex = stage->apex,
+          mouth = range_clamp(t->tracks.items[landing->track].along, range_middle(stage->idle));
+    if (apex == room->top && stage->parent != NO_ID) /* it has met this room's ceiling, on its way up */
+        apex =
+            w->stages
+                .items[w->stages.items[stage->parent].parent == NO_ID ? stage->parent
+                                                                      : w->stages.items[stage->parent].parent]
+                .apex;
+    float stride = sqrtf(2 * w->physics->gravity * maxf(landing->y - apex, 0)) / 50;
+    return room->bottom - room->top < stride && side_room_above(t, room, lerpf(mouth, aim, 0.1f)) == NO_ID;
+}
+
 bool side_prove_flight(const side_sweeper *w, uint32_t track, const side_landing *landing, float aim,
                        side_link *out) {
     enum { STEPS_IN_A_RISE = 16 };
@@ -204,7 +224,7 @@ bool side_prove_flight(const side_sweeper *w, uint32_t track, const side_landing
     for (int tight = 0; tight < 2 && out->risk > (side_risk)tight; tight++) {
         if (!side_plot_course(w, landing, aim, tight, &course) || (tight && !course.flight.leg_count))
             break;
-        f.tight = tight;
+        f.least = enters_a_slot(w, landing, aim) ? RISK_HIGH : tight ? RISK_SOME : RISK_NONE;
         if (from->ladder)
             attempt_speeds(&f, &course, from->x);
         else if (start->timing.rise > 0)

@@ -86,7 +86,9 @@ static void extend_chains(linker *k, uint32_t source, uint32_t track) {
                 longer.cost += so_far.cost +
                                along_cost(k->space, k->space->links.items[so_far.last].to, link->from.feet);
             }
-            if (link->to.track == source || (known->from == source + 1 && known->cost <= longer.cost))
+            /* A link that may well fail is no reason to do without another. */
+            if (link->risk >= RISK_HIGH || link->to.track == source ||
+                (known->from == source + 1 && known->cost <= longer.cost))
                 continue;
             *known = longer;
             k->failed |= !heap_push(&k->order, longer.cost, link->to.track);

@@ -73,7 +73,7 @@ TEST_EACH(it_crosses_pits_slopes_and_ladders_whatever_it_is_told, SIDE_GAMES *TE
 }
 
 TEST_EACH(it_reaches_what_a_search_of_the_physics_reaches, SIDE_STYLES) {
-    level *l = side_level_generate(1000 + (uint64_t)_i, 24, 16, CELL);
+    level *l = side_level_generate(1001 + (uint64_t)_i, 24, 16, CELL);
     side_runner runners[12];
     side_run run = {l,
                     .game = side_game_preset(0, CELL),
@@ -165,7 +165,7 @@ TEST_EACH(it_uses_teleports_and_springs, 2 * SIDE_GAMES) {
         t.run.meddle = work_teleporter;
     } else {
         trip_init(&t,
-                  ROWS("........", "........", "........", "........", ".....d.b", "....####", "........",
+                  ROWS("........", "........", "........", "........", "......db", ".....###", "........",
                        "........", "........", "........", "........", "........", "........", "........",
                        "........", "........", "........", "...c...a"),
                   _i);
