@@ -9,6 +9,7 @@
 #define LOOK_RANGE 24.f
 #define TOUCHING 1.35f
 #define OLD_GROUND 10.f /* it leaves a wall after this much of it with nothing new */
+#define BRAKING 6.f     /* it leaves a wall this far before a ledge or a hazard */
 #define PATIENCE_SECONDS 2.f
 
 /* Stretches are hashed to bits. A clash only makes a stretch look tried from afar. */
@@ -112,6 +113,9 @@ static bool find_wall(thought *t, struct wall_test *test, bool *round) {
     vec2 ahead = v2_perp(test->normal), inward = v2_scale(test->normal, -1);
     const vec2 directions[] = {ahead, inward, v2_scale(ahead, -1)};
     const float lengths[] = {1.5f, 4, 4};
+    nav_hit far;
+    if (feel(t, ahead, BRAKING, &far) && !is_wall(t, ahead, far))
+        return false;
     *round = true;
     for (size_t i = 0; i < COUNT_OF(directions) && *round; i++) {
         nav_hit hit;

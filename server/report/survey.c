@@ -48,7 +48,8 @@ static bool add_up(level_survey *s) {
                 return false;
         for (uint32_t b = 0; b < v->bots.count; b++) {
             s->bots += v->bots.items[b].ever_present;
-            s->explorers += v->bots.items[b].ever_present && v->bots.items[b].explores;
+            bool had_time = v->bots.items[b].done || !s->members.items[i].run->tests_walls;
+            s->explorers += v->bots.items[b].ever_present && v->bots.items[b].explores && had_time;
         }
         s->finished += v->finish_seconds.count;
         s->deaths += v->deaths.count;
@@ -64,12 +65,13 @@ static bool add_up(level_survey *s) {
 
 /* ---- What no run reached ---- */
 
-/* A run that was cut short proves only what the level itself shows. Bots go to one exit, so the others are
- * no fault while there is a way to them. */
+/* A run that was cut short, or slowed by testing walls, proves only what the level itself shows. Bots go to
+ * one exit, so the others are no fault while there is a way to them. */
 static void judge_landmark(const level_survey *s, survey_member member, const landmark *it,
                            bool any_exit_reached) {
     visit *v = member.stay->visit;
-    bool whole_run = member.run->outcome == RUN_EXITED || member.run->outcome == RUN_COMPLETE;
+    bool whole_run = (member.run->outcome == RUN_EXITED || member.run->outcome == RUN_COMPLETE) &&
+                     !member.run->tests_walls;
     bool is_exit = it->kind == KIND_EXIT,
          expected = whole_run && (is_exit ? !any_exit_reached : s->explorers > 0);
     if (!it->cut_off && !it->missed && !expected)

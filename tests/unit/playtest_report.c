@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "report/summary.h"
+#include "sandbox/sandbox.h"
 #include "tests/support/in_process.h"
 #include "tests/support/playtest.h"
 #include "tests/support/test.h"
@@ -85,7 +86,7 @@ static void carry(game *g, understudy_vec way, float seconds) {
 }
 
 static json_t *end_with(game *g, run_outcome outcome, summary_options options) {
-    run_leave_match(&g->run, g->host.match);
+    run_leave_match(&g->run, g->run.visits.items[g->run.visits.count - 1].match);
     understudy_destroy(g->client);
     g->run.outcome = outcome;
     run_finish(&g->run);
@@ -121,6 +122,25 @@ TEST(an_invisible_wall_is_where_bots_stick) {
     understudy_goto(g.client, 1, (understudy_vec){10.5f, 2.5f}, 0);
     walk(&g, 40, 6);
     expect(&g, "error stuck, warning gave_up", 6, 2.5);
+}
+
+/* Explorers bunch against this one, and so take themselves to be queueing. */
+TEST(an_invisible_wall_is_found_behind_a_crowd) {
+    game g = {.host = {.env.levels = level_store_create(NULL), .tap = watch, .tap_context = &g}};
+    ck_assert(run_init(&g.run, 1));
+    sandbox_options options = {.seed = 81,
+                               .fault = "invisible_wall",
+                               .seconds = 150,
+                               .tick_rate = 30,
+                               .client.transport = in_process_transport(&g.host)};
+    sandbox_result result;
+    fault err;
+    ck_assert(sandbox_play("dungeon", &options, &result, &err));
+    json_t *report = end_with(&g, RUN_EXITED, summary_defaults());
+    ck_assert(playtest_finding(report, "stuck", result.planted_at.x, result.planted_at.y, 64));
+    level_store_destroy(g.host.env.levels);
+    sandbox_result_free(&result);
+    json_decref(report);
 }
 
 TEST(a_cut_scene_a_teleport_and_a_death_are_no_faults) {
@@ -208,6 +228,15 @@ TEST(an_exit_that_is_walled_off_is_a_fault_and_one_that_is_merely_unused_is_not)
           "{'kind':'exit','pos':[1.5,2.5]},{'kind':'exit','pos':[6.5,2.5]},{'kind':'exit','pos':[10,2.5]}]}");
     walk(&g, 0.2f, 8);
     expect(&g, "error unreached_exit", 10, 2.5);
+}
+
+TEST_EACH(an_exit_that_time_ran_out_for_is_a_finding_unless_walls_were_being_tested, 2) {
+    game g;
+    begin(&g, "{'grid':{'rows':['............','............','............']},'objects':[{'kind':'exit','"
+              "pos':[10,2]}]}");
+    g.run.tests_walls = _i;
+    tick(&g);
+    expect(&g, _i ? "" : "warning unreached_exit", NAN, 0);
 }
 
 TEST(thresholds_and_ignored_kinds_decide_whether_it_passes) {
