@@ -120,6 +120,15 @@ static void warn(body *b, const body_tick *tick, const char *code, const char *c
     event_warning(tick->events, b->id, code, "bot %u %s", b->id, cause);
 }
 
+static bool is_steady(const response *r, int axis) {
+    bool positive = false, negative = false;
+    for (int i = 0; i < RESPONSE_TICKS; i++) {
+        positive |= r->sent[i][axis] > 0;
+        negative |= r->sent[i][axis] < 0;
+    }
+    return !(positive && negative);
+}
+
 /* Looks for the mistakes of a first integration: controls that are not applied, or applied on the wrong axes.
  */
 static void check_obedience(body *b, const body_tick *tick, vec2 step, vec2 change) {
@@ -135,21 +144,21 @@ static void check_obedience(body *b, const body_tick *tick, vec2 step, vec2 chan
              "Feed `move` into the code that moves it, and send its new pos in each snapshot");
         return;
     }
-    /* Only a stick that has been held for longer than any lag counts, and not while the body is slowing down.
-     */
-    if (r->touching || v2_dot(stick, walk_ago(r, 0)) < 0.3f ||
-        v2_dot(change, step) < -0.01f * v2_length(step) * b->spec.speed * tick->scene->dt)
+    /* Only a stick that has not changed sides within any possible lag counts, and not while the body slows
+     * down. */
+    if (r->touching || v2_dot(change, step) < -0.01f * v2_length(step) * b->spec.speed * tick->scene->dt)
         return;
     float along[2] = {stick.x * step.x, stick.y * step.y};
+    bool steady[2] = {is_steady(r, 0), is_steady(r, 1)};
     for (int axis = 0; axis < 2; axis++) {
-        r->check.agree[axis] += along[axis];
-        r->check.total[axis] += fabsf(along[axis]);
+        r->check.agree[axis] += steady[axis] ? along[axis] : 0;
+        r->check.total[axis] += steady[axis] ? fabsf(along[axis]) : 0;
     }
-    r->check.across += fabsf(v2_cross(stick, step));
+    if (steady[0] && steady[1])
+        r->check.across += fabsf(v2_cross(stick, step));
     bool against[2];
     for (int axis = 0; axis < 2; axis++)
-        against[axis] =
-            r->check.total[axis] > 0.4f * radius && r->check.agree[axis] < -0.8f * r->check.total[axis];
+        against[axis] = r->check.total[axis] > radius && r->check.agree[axis] < -0.8f * r->check.total[axis];
     const char *second = tick->scene->axes.y_up ? "z" : "y";
     if (r->check.pushed > 0.7f && (against[0] || against[1])) {
         r->trusted = true;
