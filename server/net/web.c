@@ -7,7 +7,7 @@
 #include "net/web_inside.h"
 #include "viewer/live.h"
 
-enum { BACKLOG = 1024, TIMEOUT_SECONDS = 10, IO_BYTES = 1 << 16 };
+enum { BACKLOG = 1024, RETRY_MS = 50, TIMEOUT_SECONDS = 10, IO_BYTES = 1 << 16 };
 
 static int on_event(struct lws *wsi, enum lws_callback_reasons reason, void *user, void *in, size_t size) {
     web *w = lws_context_user(lws_get_context(wsi));
@@ -45,9 +45,18 @@ static void free_handle(uv_handle_t *handle) {
     free(handle);
 }
 
+static void on_connection(uv_stream_t *listener, int status);
+
+/* libuv accepts nothing more until the waiting socket is taken. */
+static void on_retry(uv_timer_t *timer) {
+    on_connection((uv_stream_t *)&((web *)timer->data)->listener, 0);
+}
+
 static void on_connection(uv_stream_t *listener, int status) {
     web *w = listener->data;
     uv_tcp_t *accepted = status == 0 ? malloc(sizeof *accepted) : NULL;
+    if (!accepted && status == 0)
+        uv_timer_start(&w->retry, on_retry, RETRY_MS, 0);
     if (!accepted)
         return;
     uv_tcp_init(listener->loop, accepted);
@@ -84,6 +93,7 @@ static void on_match_closed(void *state, const match *m) {
 static void on_stop(void *context) {
     web *w = context;
     uv_close((uv_handle_t *)&w->listener, NULL);
+    uv_close((uv_handle_t *)&w->retry, NULL);
     if (w->context)
         lws_context_destroy(w->context);
 }
@@ -151,7 +161,8 @@ web *web_open(server *s, const web_options *options, fault *err) {
     randombytes_buf(secret, sizeof secret);
     sodium_bin2hex(w->pass, sizeof w->pass, secret, sizeof secret);
     uv_tcp_init(server_loop(s), &w->listener);
-    w->listener.data = w;
+    uv_timer_init(server_loop(s), &w->retry);
+    w->listener.data = w->retry.data = w;
     server_on_stop(s, on_stop, w);
     server_add_tap(s, &w->tap);
     if (web_check_origins(options->origins, err) && listen_for_http(w, err) && start_library(w, err))

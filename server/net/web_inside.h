@@ -13,6 +13,7 @@ struct web {
     char
         pass[2 * WEB_PASS_BYTES + 1]; /* the cookie that a browser gets for the token, good until a restart */
     uv_tcp_t listener;
+    uv_timer_t retry;
     struct lws_context *context; /* libwebsockets clears it once it is freed */
     struct lws_vhost *vhost;
     match_tap tap;

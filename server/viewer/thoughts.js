@@ -47,7 +47,8 @@ export function drawRoute(pen, frame, bot) {
         pen.ctx.globalAlpha = pen.onFloor(frame.routes.pos, first + i - 1) ? 1 : 0.35;
         traceCrossing(pen, from, to, how).stroke(ACCENT, 2, how === "walk" ? undefined : [2, 5]);
         pen.circle(to, i + 1 < points.length ? 2.5 : 4).fill(ACCENT);
-        if (how !== "walk") pen.label(how, [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2], -12, ACCENT);
+        const starts = i === 1 || frame.routes.how[first + i - 1] !== frame.routes.how[first + i - 2];
+        if (how !== "walk" && starts) pen.label(how, [(from[0] + to[0]) / 2, (from[1] + to[1]) / 2], -12, ACCENT);
     }
     pen.ctx.globalAlpha = 1;
 }

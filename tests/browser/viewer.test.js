@@ -163,8 +163,13 @@ test("every sample game draws with every layer", async (t) => {
         for (const key of "678f+") await page.keyboard.press(key);
         await (await zones).finished();
         assert.ok((await findColour(page, "#map", [255, 180, 84])).count > 10, `${game} shows the picked bot`);
-        if (game.length > 1)
+        if (game.length > 1) {
             assert.deepEqual(await page.locator("#floors button").allTextContents(), ["Floor 2", "Floor 1", "All"]);
+            await page.getByRole("button", { name: "Floor 1" }).click();
+            await textOnceIt(page, "#floors [aria-pressed=true]", "Floor 1");
+            await page.keyboard.press("PageUp");
+            await textOnceIt(page, "#floors [aria-pressed=true]", "Floor 2");
+        }
     }
 });
 
