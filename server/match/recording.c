@@ -173,7 +173,10 @@ static void read_end(recording *r, record_bytes bytes) {
     fault ignored;
     json_t *end = wire_read_value(bytes.data, bytes.size, &ignored);
     const char *why = json_string_value(json_object_get(end, "stopped"));
-    fault_set(&r->ending, "", why ? "The recording stopped before its match did: %s." : "", why);
+    if (why)
+        fault_set(&r->ending, "", "The recording stopped before its match did: %s.", why);
+    else
+        r->ending.message[0] = '\0';
     json_decref(end);
 }
 
