@@ -87,7 +87,8 @@ static bool survives(const char *name, const buffer *script, const allocation *a
         trial.first_failed = a->number;
         trial.last_failed = for_good ? LONG_MAX : a->number;
         play(script, is_doomed);
-        _exit(allocations_live != live ? CHILD_LEAKED : trial.misled ? CHILD_MISLED : CHILD_FINE);
+        /* Under ASan the count may fall, as its strdup allocates out of our sight. */
+        _exit(allocations_live > live ? CHILD_LEAKED : trial.misled ? CHILD_MISLED : CHILD_FINE);
     }
     int status = -1;
     waitpid(child, &status, 0);

@@ -35,7 +35,7 @@ static int listen_for_balancer(char address[64]) {
 
 bool cluster_start(cluster *c, const char *arguments, const char *settings) {
     if (system("PATH=$PATH:/usr/sbin; command -v haproxy >/dev/null") != 0) {
-        printf("skipped: haproxy is missing; `make deps-dev` installs it\n");
+        printf("skipped: haproxy is missing; see deploy/packages.txt\n");
         return false;
     }
     *c = (cluster){0};
