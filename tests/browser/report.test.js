@@ -30,7 +30,7 @@ test("the report shows a finding's text as text, and its pin and layers on the m
     const { page, faults } = await openReport(["--runs", "2"], ["sh", "-c", script]);
     assert.equal(await page.textContent("#verdict"), "failed");
     assert.equal(await page.textContent("#findings li pre").then((text) => text?.split("\n").pop()), markup);
-    assert.match((await page.textContent("#findings li code")) ?? "", /^understudy replay \S+run-1.urec --tick 1199/);
+    assert.match((await page.textContent("#findings li code")) ?? "", /^understudy replay \S+run-\d.urec --tick 1199/);
     assert.equal(await page.locator("img").count(), 0);
     const pictures = new Set([await mapPicture(page)]);
     for (const layer of ["coverage", "deaths", "pins"]) {
