@@ -10,20 +10,6 @@ enum { MOST_DROPPED = 16 }; /* in one think */
 enum { MOST_LEVEL_HAZARDS = 256 };
 #define FIRST_MADE_ID (NO_ENTITY - 1024 - MOST_LEVEL_HAZARDS)
 
-static const nav_obstacle *find_obstacle(const nav_overlay *overlay, uint32_t id) {
-    uint32_t low = 0, high = overlay->obstacles.count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (overlay->obstacles.items[middle].id < id)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low < overlay->obstacles.count && overlay->obstacles.items[low].id == id
-               ? &overlay->obstacles.items[low]
-               : NULL;
-}
-
 static bool is_same(const nav_obstacle *a, const nav_obstacle *b) {
     return a && b && a->flags == b->flags && v3_distance(a->low, b->low) == 0 &&
            v3_distance(a->high, b->high) == 0;
@@ -61,7 +47,7 @@ void senses_learn_obstacles(thought *t, const viewpoint *v) {
     uint32_t dropped[MOST_DROPPED], count = 0;
     overlay_cursor cursor = overlay_near(beliefs, any, eye, eye, reach);
     for (const nav_obstacle *old; count < MOST_DROPPED && (old = overlay_next(&cursor));)
-        if (old->id < FIRST_MADE_ID && !is_same(old, find_obstacle(truth, old->id)) &&
+        if (old->id < FIRST_MADE_ID && !is_same(old, overlay_find(truth, old->id)) &&
             !is_brains_business(t, v->scene, old->id) && senses_box(t, v, old))
             dropped[count++] = old->id;
     if (count)
@@ -71,7 +57,7 @@ void senses_learn_obstacles(thought *t, const viewpoint *v) {
 
     cursor = overlay_near(truth, any, eye, eye, reach);
     for (const nav_obstacle *real; (real = overlay_next(&cursor));)
-        if (real->id != t->mind->id && !is_same(real, find_obstacle(beliefs, real->id)) &&
+        if (real->id != t->mind->id && !is_same(real, overlay_find(beliefs, real->id)) &&
             !is_brains_business(t, v->scene, real->id) && senses_box(t, v, real))
             t->events->text.failed |= !overlay_set(beliefs, real);
 }

@@ -17,6 +17,13 @@ static uint32_t place_by_id(const nav_overlay *overlay, uint32_t id) {
     return low;
 }
 
+const nav_obstacle *overlay_find(const nav_overlay *overlay, uint32_t id) {
+    uint32_t at = place_by_id(overlay, id);
+    return at < overlay->obstacles.count && overlay->obstacles.items[at].id == id
+               ? &overlay->obstacles.items[at]
+               : NULL;
+}
+
 /* How many entries start at or before `x`. */
 static uint32_t entries_up_to(const nav_overlay *overlay, float x) {
     const overlay_entry *entries = overlay->by_x.items;

@@ -33,6 +33,8 @@ typedef struct {
  * memory runs out. */
 bool overlay_set(nav_overlay *overlay, const nav_obstacle *obstacle);
 void overlay_remove(nav_overlay *overlay, uint32_t id);
+/* NULL if there is no obstacle with that id. */
+const nav_obstacle *overlay_find(const nav_overlay *overlay, uint32_t id);
 bool overlay_close_link(nav_overlay *overlay, uint32_t link);
 /* Opens the closed links whose numbers are `first` or above. */
 static inline void overlay_open_links(nav_overlay *overlay, uint32_t first) {
