@@ -6,6 +6,7 @@ import { advance, HALF_WIDTH, isGrounded } from "../tee.js";
 /** @typedef {Tee & {airJump: boolean}} State */
 
 const TICKS_PER_CHOICE = 4;
+const STATES_IN_A_PIT = 8000;
 
 /** Every state that a new player can get into, with near states merged, and the choices that join them. */
 export class Reach {
@@ -16,14 +17,15 @@ export class Reach {
 
   /**
    * @param {ReturnType<typeof import("../map.js").readMap>} map
+   * @param {number} most how many states to find before giving up
    */
-  constructor({ rows, spawns, hearts }) {
+  constructor({ rows, spawns, hearts }, most = Infinity) {
     const states = spawns.map(([x, y]) => ({ x, y, vx: 0, vy: 0, airJump: true }));
     this.#before = spawns.map(() => []);
     /** @type {Map<number, number>} */
     const numbers = new Map();
-    for (const [from, state] of states.entries())
-      for (const tee of choices(rows, hearts, state)) {
+    for (let from = 0; from < states.length && states.length < most; from++)
+      for (const tee of choices(rows, hearts, states[from])) {
         const stands = tee.vy === 0 && symbolAt(rows, tee.x, tee.y + HALF_WIDTH + 2) === "#";
         const cell = (tee.x >> 4) * rows.length * 2 + (tee.y >> 4);
         const motion = (Math.round(tee.vx / 5) + 4) * 32 + Math.round(Math.min(tee.vy, 24) / 4) + 8;
@@ -36,6 +38,7 @@ export class Reach {
         }
         this.#before[to].push(from);
       }
+    this.isComplete = states.length < most;
   }
 
   /** The places where a tee can stand. */
@@ -106,3 +109,11 @@ function isSafe(rows, { x, y }) {
   const inside = x > 0 && y > 0 && x < rows[0].length * TILE && y < rows.length * TILE;
   return inside && [-reach, reach].every((dx) => [-reach, reach].every((dy) => symbolAt(rows, x + dx, y + dy) !== "^"));
 }
+
+/**
+ * Whether a place lies in a pit with no way out. Merging states lends a path a few units at each step, so `ticksTo`
+ * can find a way where there is none. A search that starts in the pit itself holds only true states.
+ * @param {ReturnType<typeof import("../map.js").readMap>} map
+ * @param {number[]} place
+ */
+export const isInPit = (map, place) => new Reach({ ...map, spawns: [place] }, STATES_IN_A_PIT).isComplete;

@@ -7,7 +7,7 @@ import { parse } from "node:path";
 import { Adapter } from "../adapter.js";
 import { readMap, TILE } from "../map.js";
 import { TICKS_PER_SECOND } from "../tee.js";
-import { Reach } from "./reach.js";
+import { isInPit, Reach } from "./reach.js";
 
 /** @import { Bot, Entity } from "understudy-client" */
 /** @typedef {{from: number[], goal: number[], ideal: number, began: number}} Trip */
@@ -26,7 +26,15 @@ let seed = Number(process.env.UNDERSTUDY_SEED ?? 1);
 const random = () => (seed = (seed * 48271 + 11) % 0x7fffffff) / 0x7fffffff;
 
 // The search is too slow to run between ticks, so the goals are drawn and timed first.
-const { places, targets } = drawGoals(new Reach(readMap(mapFile)));
+const map = readMap(mapFile);
+const { places, targets } = drawGoals(new Reach(map));
+/** @type {Set<string>} */
+const pits = new Set();
+const known = new Set(places.map(String));
+for (const [x, y] of [...places].sort((a, b) => a[0] - b[0])) {
+  const left = String([x - TILE, y]);
+  if (known.has(left) ? pits.has(left) : isInPit(map, [x, y])) pits.add(String([x, y]));
+}
 
 /** @param {Reach} reach */
 function drawGoals(reach) {
@@ -56,7 +64,11 @@ function sendOnTrips(adapter, ended, began) {
       const gaps = places.map((place) => distance(place, from));
       const here = gaps.indexOf(Math.min(...gaps));
       const open = targets.filter(({ ticksFrom }) => ticksFrom[here] > 0 && ticksFrom[here] < Infinity);
-      if (!open.length) continue;
+      if (!open.length || pits.has(String(places[here]))) {
+        // Nothing can be reached from here. A trip that ended in the pit by mistake has been counted as missed.
+        if (tick % TICKS_PER_SECOND === 0) [...adapter.players].find(([, its]) => its === bot)?.[0].game.Kill();
+        continue;
+      }
       const { place, ticksFrom } = open[Math.floor(random() * open.length)];
       const next = { from, goal: place, ideal: ticksFrom[here], began: tick };
       trips.set(bot, next);
