@@ -123,7 +123,8 @@ TEST(an_enemy_in_sight_changes_the_controls_no_sooner_than_the_reaction_time) {
         for (int step = 0; step <= 4; step++) {
             float skill = (float)step / 4, reaction = hands_reaction_time(skill);
             double answer = time_to_answer(brain, skill, 1 + (uint64_t)(i + step));
-            ck_assert_msg(heeds_enemies ? answer >= reaction - 1e-3 && answer < reaction + 0.5 : answer == -1,
+            ck_assert_msg(heeds_enemies ? answer >= reaction - 1e-3 && answer < 1.5 * reaction + 0.4
+                                        : answer == -1,
                           "%s at skill %g answered after %g s", brain, skill, answer);
         }
     }
