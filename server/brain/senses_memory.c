@@ -115,7 +115,13 @@ void memory_feel_held(thought *t, const scene *now, uint32_t row) {
 
 /* A thing that vanishes as the bot touches it was picked up. A key stays in its pocket. */
 bool memory_feel_vanished(thought *t, uint32_t id) {
-    thing *known = memory_find(&t->mind->memories, id);
+    thing *stored = memory_find(&t->mind->memories, id);
+    const thing *known = stored;
+    /* It may have run over the thing before the sight of it has sunk in. */
+    const thing_list *queue = &t->mind->perception->queue;
+    for (uint32_t i = 0; i < queue->count; i++)
+        if (thing_at(queue, i)->id == id && thing_at(queue, i)->news == NEWS_SEEN)
+            known = thing_at(queue, i);
     if (!known || known->flags & (THING_HELD | THING_FLYING | THING_FORGOTTEN) ||
         known->kind == KIND_PLAYER || known->kind == KIND_DOOR)
         return false;
@@ -126,7 +132,8 @@ bool memory_feel_vanished(thought *t, uint32_t id) {
     note_picked_up(t, id, known->kind, known->pos);
     thing key;
     thing_copy(&t->mind->memories, &key, known);
-    known->flags = THING_FORGOTTEN;
+    if (stored)
+        stored->flags = THING_FORGOTTEN;
     if (key.kind == KIND_KEY && senses_count_held(t, UINT32_MAX) < MOST_HELD) {
         /* It is filed apart from its id, which the game may give to the next one in stock. */
         thing *kept = memory_add(&t->mind->memories, id, THING_POCKETED);

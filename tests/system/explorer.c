@@ -323,3 +323,16 @@ TEST(loot_that_is_always_in_stock_does_not_hold_it_for_ever) {
     ck_assert(stage_count(s, "finished"));
     finish();
 }
+
+TEST(a_key_that_it_runs_over_before_noticing_is_in_its_pocket) {
+    begin_with((stage_options){CORRIDOR,
+                               .brain = "extends: explorer\nalways: [{say: has_key, if: holds key}]",
+                               .terse = true},
+               NULL);
+    actor *slow = stage_spawn(s, (understudy_bot){.brain = "mine", .has_skill = true}, stage_mark(s, 'a'));
+    bot->absent = true;
+    stage_play(s, 1);
+    stage_add(s, "key", v2_mad(slow->pos, slow->vel, 0.4f));
+    ck_assert(stage_await(s, "has_key", 0.7) && slow->taken == 1);
+    finish();
+}
