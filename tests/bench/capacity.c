@@ -30,10 +30,11 @@ static void measure(const char *brain, int matches, int bots) {
     double idle_mb = daemon_memory_mb(&d, "VmRSS");
     load *l = start((load_options){.matches = matches, .bots = bots, .brain = brain}, d.address);
     load_clear(l);
-    double before = daemon_cpu_seconds(&d);
+    double ticks = daemon_metric(&d, "understudy_bot_ticks_total"), before = daemon_cpu_seconds(&d);
     load_play(l, SECONDS);
     load_tally t = load_total(l);
-    double ns = 1e9 * (daemon_cpu_seconds(&d) - before) / (double)(t.frames - t.unanswered) / bots;
+    double ns = 1e9 * (daemon_cpu_seconds(&d) - before);
+    ns /= daemon_metric(&d, "understudy_bot_ticks_total") - ticks;
     printf("%-11s %7d %6d %12.0f %12.0f %9.1f %7.2f%%\n", brain, matches, bots, ns, 1e9 / 60 / ns,
            1024 * (daemon_memory_mb(&d, "VmRSS") - idle_mb) / matches / bots,
            100 * (double)t.late / (double)t.frames);

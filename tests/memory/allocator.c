@@ -17,6 +17,12 @@ void *REAL(calloc)(size_t count, size_t size);
 void *REAL(realloc)(void *block, size_t size);
 void REAL(free)(void *block);
 
+/* LeakSanitizer passes over the loader's own blocks only when the loader calls its malloc directly. */
+const char *__lsan_default_suppressions(void);
+const char *__lsan_default_suppressions(void) {
+    return "leak:ld-linux\n";
+}
+
 bool (*_Atomic allocation_fails)(void);
 _Thread_local bool allocation_exempt;
 atomic_long allocations_live;
