@@ -1,5 +1,6 @@
 # One Check program for each of tests/unit, tests/system and tests/trials. ONLY=name runs one file's tests.
 TEST_ENV = UNDERSTUDY_BUILD=$(abspath $(BUILD)) UNDERSTUDY_DATA=$(abspath $(DATA)) $(if $(ONLY),CK_RUN_SUITE=$(ONLY))
+TEST_ENV += $(if $(filter tsan,$(VARIANT)),TSAN_OPTIONS="suppressions=$(abspath tests/tsan.supp) $$TSAN_OPTIONS")
 
 # What tests and benchmarks link: shared helpers, the sample games, the C client and the server's code.
 $(SUPPORT): $(call objects,tests/support) $(filter-out %/main.c.o,$(call objects,clients/sandbox clients/c))
