@@ -5,7 +5,7 @@ static void sweep_timings(side_sweeper *w, side_start start, float edge) {
     float height = side_jump_height(p);
     side_sweep(w, start, edge);
     /* An air jump goes highest from the top of the first, and farthest from about the take-off's level. */
-    const float depths[] = {-INFINITY, -0.1f * height, 0.7f * height};
+    const float depths[] = {-INFINITY, -0.1f * height, 0.3f * height, 0.7f * height};
     for (int jumps = 1; jumps <= w->air_jumps;
          jumps = jumps == 1 && w->air_jumps > 2 ? w->air_jumps : jumps + 1)
         for (size_t i = start.timing.rise > 0 ? 0 : 2; i < COUNT_OF(depths); i++) {

@@ -20,7 +20,7 @@ typedef struct {
     bool settled;
 } chain;
 
-enum { ROUNDS = 2 };
+enum { ROUNDS = 2, MANY_TRACKS = 2000 };
 
 typedef struct {
     side_space *space;
@@ -128,6 +128,9 @@ static void try_flight(linker *k, uint32_t track, const side_landing *landing, f
         return;
     float saving = known_cost(k, from, to) - (k->round ? 1.5f : 1) * side_flight_cost(w, landing) -
                    WORTH_HAVING * p->speed;
+    /* A vast level does without the short cuts of the second round. */
+    if (k->round && k->space->terrain.tracks.count > MANY_TRACKS && saving < side_risk_cost(p, RISK_HIGH))
+        return;
     side_link link = {.risk = RISK_NONE, .portal = NO_ID};
     while (link.risk < (k->round ? RISK_IMPOSSIBLE : RISK_SOME) && side_risk_cost(p, link.risk) < saving)
         link.risk++;

@@ -236,6 +236,11 @@ static bool keeps_holding(const side_pilot *pilot, const side_flight *flight, co
     return s->feet.y - coasting * coasting / (2 * p->gravity) > pilot->apex;
 }
 
+/* Whether side_approach_speed() would be full speed in the air, which is quicker to tell than to work out. */
+static bool is_far(const side_physics *p, float distance, float dt) {
+    return (distance - 1.3f * p->speed * dt) * 1.6f * maxf(p->air_accel, p->air_brake) > p->speed * p->speed;
+}
+
 side_input side_pilot_steer(side_pilot *pilot, const side_flight *flight, const side_physics *p,
                             const side_state *s, float dt) {
     side_input input = {0};
@@ -265,6 +270,10 @@ side_input side_pilot_steer(side_pilot *pilot, const side_flight *flight, const 
     if (leg && leg->paced) {
         float wanted = (x - s->feet.x) / maxf(time_to_pass(leg, p, &moving), dt);
         input.run = side_stick(p, s, clampf(wanted, -p->speed, p->speed), dt);
+    } else if (pilot->airborne && s->ledge == NO_ID && !s->climbing && is_far(p, fabsf(x - s->feet.x), dt)) {
+        input.run = copysignf(1, x - s->feet.x);
+    } else if (x == s->feet.x && s->vel.x == 0) {
+        input.run = 0;
     } else {
         float away = x - s->feet.x, wanted = side_approach_speed(p, s, fabsf(away), 0, dt);
         float short_by = range_clamp(flight->floor, s->feet.x) - s->feet.x;

@@ -1,6 +1,8 @@
 /* Prepares a side-view space, and answers the questions that take no search. */
 #include "nav/side_space.h"
 
+#include "base/limits.h"
+
 static const side_space *as_side(const nav_space *space) {
     return (const side_space *)space;
 }
@@ -259,6 +261,11 @@ const side_space *side_space_of(const nav_space *space) {
     return space && space->kind == &side_kind ? as_side(space) : NULL;
 }
 
+static bool has_few_enough_tracks(const side_space *space, fault *err) {
+    return space->terrain.tracks.count <= LIMIT_PLATFORMS ||
+           fail_limit(err, PLATFORMS, "the level has %u platforms and ladders", space->terrain.tracks.count);
+}
+
 nav_space *side_space_prepare(const level *l, const nav_body *shape, fault *err) {
     level_grid grid;
     if (!level_rasterize(l, shape->radius, &grid, err))
@@ -273,7 +280,8 @@ nav_space *side_space_prepare(const level *l, const nav_body *shape, fault *err)
         space->physics = side_physics_from(&shape->side);
         space->portal_count = l->portals.count;
     }
-    if ((ok || fail_memory(err)) && side_find_links(space, l, shape->side.estimated != 0, err) &&
+    if ((ok || fail_memory(err)) && has_few_enough_tracks(space, err) &&
+        side_find_links(space, l, shape->side.estimated != 0, err) &&
         (side_build_graph(space) || fail_memory(err)))
         return &space->base;
     if (space)

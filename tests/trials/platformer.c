@@ -71,10 +71,11 @@ TEST(and_nearly_as_many_with_physics_drawn_at_random) {
 
 static const struct {
     const char *file, *name;
-    int games[2]; /* whose jumps suit it: the Phaser level has gaps of 13 cells */
+    int games[2]; /* whose jumps suit it */
+    bool flaps;   /* its gaps are 13 cells wide, which takes a triple jump */
 } samples[] = {
     {"tiled/nez/tiledMap.tmx", NULL, {1, 3}},
-    {"tiled/phaser/platformer.tmx", NULL, {3, 3}},
+    {"tiled/phaser/platformer.tmx", NULL, {0, 0}, true},
     {"ldtk/Typical_2D_platformer_example.ldtk", "Your_typical_2D_platformer", {0, 1}},
     {"ldtk/Typical_2D_platformer_example.ldtk", "Top", {0, 1}},
 
@@ -103,9 +104,19 @@ TEST_EACH(bots_cross_the_public_levels, COUNT_OF(samples)) {
                         .runner_count = COUNT_OF(runners),
                         .png = game ? NULL : getenv("UNDERSTUDY_TRAILS")};
         run.game.rules.height = 0.9f * l->grid.cell_size.y; /* these levels have passages one cell high */
+        if (samples[_i].flaps)
+            run.game.rules = (jumper_rules){11,
+                                            29,
+                                            .speed = 300,
+                                            .gravity = 1000,
+                                            .jump_speed = 500,
+                                            .air_jump_speed = 500,
+                                            .air_jumps = 2};
         ck_assert(side_run_choose_goals(&run, &spawn));
         ck_assert_msg(side_run_play(&run), "%s", run.complaint);
-        ck_assert_msg(runners[0].reached && runners[1].reached, "%s %s", runners[0].why, runners[1].why);
+        ck_assert_msg(runners[0].reached && runners[1].reached, "the ends are %g, %g and %g, %g: %s %s",
+                      runners[0].goal.x, runners[0].goal.y, runners[1].goal.x, runners[1].goal.y,
+                      runners[0].why, runners[1].why);
         count(&t, &run);
     }
     print(samples[_i].name ? samples[_i].name : samples[_i].file, &t);

@@ -256,3 +256,19 @@ TEST_EACH(an_idle_body_that_is_pushed_stops_before_the_edge, SIDE_GAMES) {
     play(&t);
     ck_assert_int_eq(t.runner.deaths, 0);
 }
+
+static void head_straight_there(side_run *run, understudy *client, float time) {
+    (void)run;
+    if (time == 0)
+        ck_assert(understudy_load_brain(client, "runner", "states: {go: {do: [{turn_toward: order}]}}"));
+}
+
+TEST_EACH(a_body_that_is_told_a_direction_runs_to_the_edge_and_no_further, SIDE_GAMES) {
+    trip t;
+    trip_init(&t, ROWS("................", "................", "a..............b", "########^^^^####"), _i);
+    t.run.meddle = head_straight_there;
+    t.run.seconds = 5;
+    play(&t);
+    ck_assert_int_eq(t.runner.deaths, 0);
+    ck_assert_float_gt(t.runner.body.feet.x, 7 * CELL);
+}

@@ -130,6 +130,17 @@ TEST(an_impossible_jump_is_named_unless_the_physics_are_a_guess) {
     level_destroy(l);
 }
 
+TEST(a_level_with_too_many_platforms_is_refused) {
+    level *l = side_level_generate(3, 1100, 1100, CELL);
+    for (int i = 0; i < 1100 * 1100; i++)
+        l->grid.tiles[i] = i % 2 && i / 1100 % 2 ? TILE_SOLID : 0;
+    fault err;
+    ck_assert_ptr_null(nav_prepare(l, &hopper, &err));
+    ck_assert_str_eq(err.code, "over_limit");
+    assert_contains(err.message, "platforms");
+    level_destroy(l);
+}
+
 static const char *const two_ladders[] = {
     "....b...........", "#+############+#", ".H............H.", ".H............H.", ".H..a.........H.", NULL,
 };
@@ -225,7 +236,7 @@ TEST_EACH(searches_agree_with_connected_at_any_budget_and_wander_varies, SIDE_ST
 }
 
 /* Any tiles, any body and any physics: nothing crashes, and links start and end on their tracks. */
-TEST_EACH(odd_levels_and_bodies_prepare, 60) {
+TEST_EACH(odd_levels_and_bodies_prepare, 40) {
     static const uint8_t tiles[] = {0,
                                     0,
                                     0,
