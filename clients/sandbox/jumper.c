@@ -95,8 +95,8 @@ static bool slide(const jumper_world *world, const jumper_rules *rules, vec2 *fe
 /* The highest one-way surface or deck between the feet and `depth` below them, or infinity. */
 static float thin_floor(const jumper_world *world, const jumper_rules *rules, jumper *body, float depth) {
     const level_grid *grid = &world->grid;
-    float skin = SKIN * rules->height, best = INFINITY, top = body->feet.y - skin,
-          bottom = body->feet.y + depth;
+    float skin = SKIN * rules->height, best = INFINITY,
+          top = body->feet.y - skin - (body->grounded ? world->stair : 0), bottom = body->feet.y + depth;
     float reach = rules->round ? 0.7f * rules->half_width : rules->half_width - skin;
     int left = column_at(grid, body->feet.x - reach), right = column_at(grid, body->feet.x + reach);
     for (int row = row_at(grid, top) + 1; row <= row_at(grid, bottom) && best == INFINITY; row++)

@@ -273,10 +273,17 @@ static bool is_on_course(leap *l, uint32_t track) {
     if (p->now.ledge == NO_ID && !on->ladder && l->body->travel.next <= 2 && p->stalled < HOPELESS_SECONDS) {
         p->ladder = NO_ID;
         platformer_run_to(l, range_clamp(side_safe_range(t, track), l->ahead.feet.x), 0);
-        mind_headway(l, range_clamp(side_safe_range(t, track), l->ahead.feet.x));
+        /* With nowhere further to go sideways, the floor must be just above. */
+        if (l->input.run == 0) {
+            p->stalled += l->dt;
+            l->input.jump = p->stalled - floorf(p->stalled) > 0.5f;
+        } else {
+            mind_headway(l, range_clamp(side_safe_range(t, track), l->ahead.feet.x));
+        }
         return false;
     }
     p->ladder = NO_ID;
+    p->restarts += p->stalled >= HOPELESS_SECONDS ? MOST_RESTARTS / 2 : 0;
     start_over(l);
     return false;
 }
