@@ -56,6 +56,7 @@ TEST(the_docs_list_every_limit_with_its_value) {
     buffer_free(&page);
 }
 
+#ifndef __SANITIZE_THREAD__ /* these messages are huge, and one thread reads them */
 TEST(a_message_past_a_limit_is_refused_by_name_and_counted) {
     daemon_process d = daemon_start("--workers 1 --levels %s", over_limit_levels());
     over_limit one;
@@ -72,6 +73,8 @@ TEST(a_message_past_a_limit_is_refused_by_name_and_counted) {
     }
     daemon_stop(&d);
 }
+
+#endif
 
 TEST(noises_past_a_ticks_allowance_are_dropped_with_a_warning) {
     enum { BOTS = 500 };
