@@ -34,7 +34,9 @@ def main() -> int:
     skips = re.findall(r"\.\.\. skipped (.*)", output)
     for reason in sorted(set(skips)):
         print(f"SKIPPED: {reason}")
-    passed, failed = output.count("... ok\n"), len(re.findall(r"^(FAIL|ERROR): ", output, re.MULTILINE))
+    ran = sum(map(int, re.findall(r"^Ran (\d+) test", output, re.MULTILINE)))
+    failed = len(set(re.findall(r"^(?:FAIL|ERROR): \w+ (\(.*?\))", output, re.MULTILINE)))
+    passed = ran - failed - len(re.findall(r"^test_.* skipped ", output, re.MULTILINE))
     print(f"clients: {passed} passed, {failed} failed, {len(skips)} skipped")
     return int(any(done.returncode not in (0, 5) for done in runs))  # 5: the words matched nothing in that file
 

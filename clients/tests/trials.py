@@ -24,6 +24,7 @@ class Trials(WithServer):
             with self.subTest(name):
                 result = self.ddnet(name, "goals", 100)
                 print(f"\n{name}: {result['in_time']} in time, {len(result['late'])} late, missed {result['misses']}")
+                self.assertGreater(result["share_of_ticks_played"], 0.9, "the machine is too busy for a fair run")
                 self.assertGreaterEqual(result["in_time"] + len(result["late"]), 90)
 
     def test_ddnet_chase(self) -> None:
