@@ -14,8 +14,8 @@ MAKEFLAGS += --no-builtin-rules --no-print-directory -j$(or $(JOBS),$(shell getc
 .DELETE_ON_ERROR:
 .PHONY: all deps deps-dev demo test test-unit test-system trials bench lint format install clean
 
-flags_asan     := -O1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
-flags_tsan     := -O1 -fsanitize=thread
+flags_asan     := -O1 -g1 -fsanitize=address,undefined,float-cast-overflow -fno-sanitize-recover=all -fno-omit-frame-pointer
+flags_tsan     := -O1 -g1 -fsanitize=thread
 flags_coverage := -O0 --coverage -fprofile-update=atomic
 
 # pkg-config runs on first use, not while this file is read, so that `make deps all` works.

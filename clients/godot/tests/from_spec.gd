@@ -95,5 +95,6 @@ func read() -> Variant:
 		return range(tag & 15 if tag < 0xa0 else tcp.get_u16()).map(func(_i: int) -> Variant: return read())
 	if tag < 0xc0 or tag == 0xd9:
 		return tcp.get_utf8_string(tag & 31 if tag < 0xc0 else tcp.get_u8())
-	var readers := {0xca: tcp.get_float, 0xcb: tcp.get_double, 0xcc: tcp.get_u8, 0xcd: tcp.get_u16, 0xce: tcp.get_u32}
+	var readers := {0xca: tcp.get_float, 0xcb: tcp.get_double, 0xcc: tcp.get_u8, 0xcd: tcp.get_u16}
+	readers.merge({0xce: tcp.get_u32, 0xcf: tcp.get_u64})
 	return readers[tag].call() if tag in readers else tag == 0xc3
