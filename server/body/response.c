@@ -39,6 +39,10 @@ void response_record(response *r, effort e) {
     sent[1] = (int8_t)(e.walk.y * 127);
     sent[2] = (int8_t)(e.turn * 127);
     sent[3] = (int8_t)(e.pitch * 127);
+    for (int axis = 0; axis < 2 && !r->trusted; axis++) {
+        r->check.forward[axis] = r->check.forward[axis] << 1 | (sent[axis] > 0);
+        r->check.backward[axis] = r->check.backward[axis] << 1 | (sent[axis] < 0);
+    }
     if (r->rest > 0 || r->study_ticks)
         return;
     const int8_t *before = sent_ago(r, 3);
@@ -63,10 +67,17 @@ static void fit_lag(body *b, vec2 change, float dt) {
     float turned = r->turning / (fabsf(r->turning) + 0.2f * r->turn_rate);
     float walks = b->mover->watch & WATCH_WALK ? 1 : 0;
     unsigned best = r->found_ticks, choices = RESPONSE_TICKS - r->told_ticks;
+    float walk_miss = 0, turn_miss = 0;
     for (unsigned more = 0; more < choices; more++) {
-        vec2 miss = v2_sub(soft_unit(v2_sub(walk_ago(r, r->told_ticks + more), was), 0.1f), seen);
-        float turn = turn_ago(r, r->told_ticks + more), turn_miss = turn / (fabsf(turn) + 0.2f) - turned;
-        r->fit[more] = 0.99f * r->fit[more] - walks * v2_dot(miss, miss) - turn_miss * turn_miss;
+        unsigned lag = r->told_ticks + more;
+        /* Controls often stay the same for many ticks, and so does their score. */
+        if (!more || memcmp(sent_ago(r, lag), sent_ago(r, lag - 1), sizeof r->sent[0]) != 0) {
+            vec2 miss = v2_sub(soft_unit(v2_sub(walk_ago(r, lag), was), 0.1f), seen);
+            float turn = turn_ago(r, lag);
+            walk_miss = walks * v2_dot(miss, miss);
+            turn_miss = b->mover->watch & WATCH_TURN ? turn / (fabsf(turn) + 0.2f) - turned : 0;
+        }
+        r->fit[more] = 0.99f * r->fit[more] - walk_miss - turn_miss * turn_miss;
     }
     for (unsigned more = 0; more < choices; more++)
         if (best >= choices || r->fit[more] > r->fit[best] + 0.05f)
@@ -121,12 +132,7 @@ static void warn(body *b, const body_tick *tick, const char *code, const char *c
 }
 
 static bool is_steady(const response *r, int axis) {
-    bool positive = false, negative = false;
-    for (int i = 0; i < RESPONSE_TICKS; i++) {
-        positive |= r->sent[i][axis] > 0;
-        negative |= r->sent[i][axis] < 0;
-    }
-    return !(positive && negative);
+    return !(r->check.forward[axis] && r->check.backward[axis]);
 }
 
 /* Looks for the mistakes of a first integration: controls that are not applied, or applied on the wrong axes.

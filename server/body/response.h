@@ -42,7 +42,9 @@ typedef struct {
     struct {
         float agree[2], total[2]; /* along each axis: distance moved with the stick, and with or against it */
         float across;             /* distance moved at right angles to the stick */
-        float pushed, moved;      /* seconds of pushing, and distance covered */
+        uint32_t forward[2],
+            backward[2];     /* a bit for each tick in `sent` on which the stick leant that way */
+        float pushed, moved; /* seconds of pushing, and distance covered */
     } check;
     struct {
         float agree, total, pushed; /* the same for turning, in radians and seconds */
