@@ -1,4 +1,6 @@
 /* Hands the game's events to the bots that they concern. */
+#include <string.h>
+
 #include "match/seat.h"
 
 static void tell(seat *s, uint32_t number, const game_event *event) {
@@ -21,16 +23,34 @@ static size_t spread_noise(seat *s, const game_event *event) {
     return work;
 }
 
+static void keep_flag(seat *s, const game_event *event) {
+    const char *name = game_event_text(&s->heard, event->name);
+    uint32_t number = names_add(&s->flag_names, name, strlen(name), MOST_STANDING_FLAGS);
+    if (number != NO_NAME)
+        s->flag_values[number] = event->value;
+    else if (names_count(&s->flag_names) < MOST_STANDING_FLAGS)
+        s->queued.text.failed = true;
+}
+
+void seat_tell_standing_flags(seat *s, bot *b) {
+    for (uint32_t i = 0; i < names_count(&s->flag_names); i++) {
+        game_events one = {
+            .text = {(uint8_t *)s->flag_names.texts.items[i], s->flag_names.lengths.items[i] + 1}};
+        game_event flag = {GAME_FLAG, NO_ENTITY, NO_ENTITY, .value = s->flag_values[i]};
+        mind_receive(b->mind, &flag, &one, &s->scene);
+    }
+}
+
 static size_t broadcast(seat *s, const game_event *event) {
     if (event->type == GAME_NOISE)
         return spread_noise(s, event);
+    keep_flag(s, event);
     for (uint32_t i = 0; i < s->bots.count; i++)
         tell(s, i, event);
     return s->bots.count;
 }
 
 static void deliver(match *m, seat *s, const game_event *event) {
-
     uint32_t number = id_map_get(&s->bot_numbers, event->bot);
     if (event->type == GAME_CHECK ||
         (number == NO_ENTITY && (event->type == GAME_DAMAGE || event->type == GAME_SEES)))

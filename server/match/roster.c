@@ -98,6 +98,8 @@ static bool spawn_one(match *m, seat *s, const json_t *value, size_t index, faul
         return false;
     }
     b->mind = mind_create(m->shelf, &options, err);
+    if (b->mind)
+        seat_tell_standing_flags(s, b);
     return b->mind != NULL;
 }
 

@@ -28,6 +28,8 @@ bool seat_take_snapshot(match *m, seat *s, const match_input *input, wire_snapsh
 
 /* orders.c: hands the game's events to the bots that they concern. */
 void seat_deliver_events(match *m, seat *s);
+/* Gives a new bot the flags that were set for all before it came. */
+void seat_tell_standing_flags(seat *s, bot *b);
 
 /* tick.c: steps every bot, and fills the controls and `events`. */
 bool seat_run_tick(match *m, seat *s);

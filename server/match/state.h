@@ -37,6 +37,8 @@ typedef struct {
     const nav_space *space;
 } seat_space;
 
+enum { MOST_STANDING_FLAGS = 256 };
+
 /* One connection's part of a match: its world, its view of it and its bots. */
 typedef struct {
     json_t *world; /* the message, less its level */
@@ -54,6 +56,8 @@ typedef struct {
     game_events
         heard; /* this tick's events, after those of skipped snapshots; kept until the next snapshot */
     bool heard_used;
+    names flag_names; /* those set for all bots */
+    float flag_values[MOST_STANDING_FLAGS];
     float skipped_dt;
     int64_t last_tick;
     bool started;

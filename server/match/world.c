@@ -144,6 +144,7 @@ void seat_destroy(match *m, seat *s) {
     array_free(&s->heard.list);
     array_free(&s->heard.ids);
     buffer_free(&s->heard.text);
+    names_free(&s->flag_names);
     array_free(&s->bots);
     array_free(&s->bot_numbers.slots);
     array_free(&s->row_bots);

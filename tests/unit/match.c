@@ -179,6 +179,17 @@ TEST(an_order_for_an_unknown_bot_is_warned_of_once) {
     }
 }
 
+TEST(a_flag_for_all_holds_for_a_bot_that_is_spawned_later) {
+    expect("ready", "{'type':'world'}");
+    expect("loaded", "{'type':'brains','files':{'sentry':'states: {roused: {when: flag alarm, do: stand}, "
+                     "calm: {do: stand}}'}}");
+    expect("controls",
+           "{'type':'snapshot','tick':0,'entities':[],'events':[{'type':'flag','name':'alarm','value':1}]}");
+    expect("spawned", "{'type':'spawn','bots':[{'id':1,'brain':'sentry'," BODY "}]}");
+    expect("controls", "{'type':'snapshot','tick':1,'entities':[" BOT_AT(0, 0) "]}");
+    ck_assert_str_eq(message_text(message_event(reply, "state"), "to"), "roused");
+}
+
 TEST(a_bot_pushed_into_a_wall_walks_out) {
     start_runner("{'type':'world'," ROOM "}");
     expect("controls", "{'type':'snapshot','tick':0,'entities':[" BOT_AT(112, 24) "]}");
