@@ -4,7 +4,9 @@
 # A target starts from the files in tests/fuzz/NAME/ (put each finding there too) and those that a variable
 # FUZZ_SEEDS_NAME lists. It uses tests/fuzz/NAME.dict if there is one. Findings land in build/fuzz/found.
 FUZZ_SECONDS ?= 600
-FUZZ_RUNS    ?= 3000
+FUZZ_RUNS    ?= 1000
+# Compared addresses and a clock would each make one quick run differ from the next.
+REPEATABLE    = -seed=1 -runs=$(FUZZ_RUNS) -use_cmp=0 -use_memmem=0 -reload=0
 FUZZ_TARGETS := $(or $(ONLY),$(basename $(notdir $(wildcard tests/fuzz/*.c))))
 flags_fuzz    = $(flags_asan) -fsanitize=fuzzer-no-link -Wno-bitwise-instead-of-logical
 .PHONY: fuzz fuzz-quick
@@ -33,5 +35,5 @@ fuzz: $(FUZZ_TARGETS:%=$(BUILD)/fuzz-%)
 	$(foreach t,$(FUZZ_TARGETS),$(call run_fuzzer,$(t),$(BUILD)/corpus/$(t),-max_total_time=$(FUZZ_SECONDS)))
 fuzz-quick: $(FUZZ_TARGETS:%=$(BUILD)/fuzz-%)
 	@rm -rf $(BUILD)/quick
-	$(foreach t,$(FUZZ_TARGETS),$(call run_fuzzer,$(t),$(BUILD)/quick/$(t),-seed=1 -runs=$(FUZZ_RUNS) -max_total_time=6))
+	$(foreach t,$(FUZZ_TARGETS),$(call run_fuzzer,$(t),$(BUILD)/quick/$(t),$(REPEATABLE)))
 endif

@@ -240,6 +240,9 @@ static void link_ladder(linker *k, uint32_t track) {
         side_sweep(&k->sweeper, (side_start){lowest, t->rooms.items[lowest].x, ladder->along.high},
                    ladder->x);
     float spacing = maxf(side_jump_height(&k->space->physics), t->height) / (k->round ? 3.f : 1.f);
+    /* A ladder that is vast beside the body gets its take-offs further apart. */
+    enum { MOST_TAKE_OFFS = 128 };
+    spacing = maxf(spacing, range_width(ladder->along) / MOST_TAKE_OFFS);
     int count = (int)(range_width(ladder->along) / spacing) + 1;
     for (int i = 0; i < count; i++) {
         float y = minf(ladder->along.low + 0.3f * t->height + i * spacing, ladder->along.high);
