@@ -6,7 +6,7 @@
 #include <msgpack/unpack_define.h>
 #include <stdio.h>
 
-enum { SMALLEST_ZONE = 4096, KEPT_ZONE = 4 << 20 };
+enum { SMALLEST_ZONE = 4096, LARGE_CHUNK = 2 << 20, KEPT_ZONE = 4 << 20 };
 
 /* How a callback ends the parse; the library's own codes are -1 and -2. */
 enum { STOP_CUT_SHORT = -10, STOP_TOO_DEEP, STOP_TOO_MANY, STOP_ODD_KEY, STOP_NO_MEMORY, STOP_FOUND };
@@ -172,10 +172,12 @@ static bool parse(struct parser_context *parser, const uint8_t *bytes, size_t si
 }
 
 bool unpack(unpacker *u, const uint8_t *bytes, size_t size, msgpack_object *root, fault *err) {
-    /* Clearing a zone keeps only its first chunk, so that one is sized for the last message. */
-    size_t wanted = (u->used_bytes + u->used_bytes / 4) / SMALLEST_ZONE * SMALLEST_ZONE + SMALLEST_ZONE;
+    /* Clearing a zone keeps only its first chunk, so that one is sized for the last message. Further chunks
+     * are of the same size, and a vast message must not need tens of thousands. */
+    size_t needed = size > LARGE_CHUNK && u->used_bytes < LARGE_CHUNK ? LARGE_CHUNK : u->used_bytes;
+    size_t wanted = (needed + needed / 4) / SMALLEST_ZONE * SMALLEST_ZONE + SMALLEST_ZONE;
     size_t held = u->zone ? u->zone->chunk_size : 0;
-    if (u->zone && u->used_bytes <= held && (held <= KEPT_ZONE || held / 4 <= wanted)) {
+    if (u->zone && needed <= held && (held <= KEPT_ZONE || held / 4 <= wanted)) {
         msgpack_zone_clear(u->zone);
     } else {
         unpacker_free(u);

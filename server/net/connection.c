@@ -8,7 +8,7 @@
 
 enum {
     LEAST_READ = 4096,
-    MOST_READ = 256 << 10,
+    MOST_READ = 32 << 10, /* libuv reads a socket up to 32 times before it turns to the next */
     KEPT_BYTES = 1 << 20, /* an empty buffer larger than this may be given back */
     LINGER_MS = 5000,
     MOST_SKIPPED = 8 * LIMIT_FRAME_BYTES /* a longer length is taken for broken framing */
@@ -48,8 +48,6 @@ static void destroy(connection *c) {
     s->connection_count--;
     uv_mutex_destroy(&c->output_lock);
     buffer_free(&c->arriving);
-    buffer_free(&c->queued);
-    buffer_free(&c->working);
     buffer_free(&c->output);
     free(c);
     server_settle(s);
@@ -177,9 +175,10 @@ static void send_error(connection *c, const fault *err, bool fatal) {
         connection_send(c, &frame);
     } else {
         frame.data[0] |= FRAME_IS_REPLY >> 24;
-        if (!room_deliver(c, &frame, frame.size))
+        if (room_deliver(c, &frame, frame.size))
+            c->backlogged = room_is_backlogged(c);
+        else
             connection_cut(c);
-        c->backlogged = room_is_backlogged(c);
     }
     buffer_free(&frame);
 }
@@ -192,7 +191,7 @@ void connection_refuse(connection *c, const fault *err) {
 
 /* Input */
 
-size_t connection_most_bytes(const connection *c) {
+static size_t most_bytes(const connection *c) {
     return c->state == CONNECTION_NEW ? LIMIT_HELLO_BYTES : LIMIT_FRAME_BYTES;
 }
 
@@ -260,8 +259,9 @@ static void take_frames(connection *c) {
         refuse_for_memory(c);
 }
 
-/* Refuses the frame that is arriving if it is too long, or if there is no memory to gather it. */
-static void weigh_next_frame(connection *c) {
+/* Refuses the frame that is arriving if it is too long, or if there is no memory to gather it. Asking that is
+ * slow, so it is asked only if the `added` bytes began a new megabyte. */
+static void weigh_next_frame(connection *c, size_t added) {
     if (c->arriving.size < FRAME_HEADER_BYTES)
         return;
     fault err;
@@ -269,7 +269,8 @@ static void weigh_next_frame(connection *c) {
     if (length > LIMIT_FRAME_BYTES)
         (void)fail_limit(&err, FRAME_BYTES, "a frame's length is %zu bytes%s", length,
                          length > MOST_SKIPPED ? ", so the stream is out of step or not big-endian" : "");
-    else if (c->arriving.size < KEPT_BYTES || capacity_has_memory(c->server, length - c->arriving.size, &err))
+    else if (c->arriving.size < KEPT_BYTES || c->arriving.size % KEPT_BYTES >= added ||
+             capacity_has_memory(c->server, length - c->arriving.size, &err))
         return;
     if (length > MOST_SKIPPED) {
         connection_refuse(c, &err);
@@ -282,8 +283,8 @@ static void weigh_next_frame(connection *c) {
 
 void connection_received(connection *c, size_t size) {
     c->server->received_bytes += size;
-    if (size >= c->read_bytes && c->read_bytes < MOST_READ && c->state != CONNECTION_NEW)
-        c->read_bytes *= 4;
+    if (size >= c->read_bytes && c->state != CONNECTION_NEW)
+        c->read_bytes = MOST_READ;
     c->arriving.size += size;
     size_t skipped = c->skip_bytes < size ? c->skip_bytes : size;
     if (skipped)
@@ -296,31 +297,33 @@ void connection_received(connection *c, size_t size) {
         take_frames(c);
     }
     if (c->state == CONNECTION_SEATED)
-        weigh_next_frame(c);
+        weigh_next_frame(c, size);
     if (c->state > CONNECTION_SEATED)
         buffer_clear(&c->arriving);
     apply_pause(c);
 }
 
-void connection_message(connection *c, const uint8_t *bytes, size_t size) {
+void connection_piece(connection *c, const uint8_t *bytes, size_t size, size_t promised, bool last) {
     fault err;
     if (c->state > CONNECTION_SEATED)
         return;
-    if (size > connection_most_bytes(c)) {
+    if (!c->arriving.size)
+        frame_begin(&c->arriving);
+    size_t known = c->arriving.size - FRAME_HEADER_BYTES + size + promised;
+    if (!c->arriving.failed && known > most_bytes(c)) {
         limit_refuse(&err, c->state == CONNECTION_NEW ? LIMIT_ID_HELLO_BYTES : LIMIT_ID_FRAME_BYTES,
-                     "a message has %zu bytes or more", size);
+                     "a message has %zu bytes or more", known);
         connection_refuse(c, &err);
         return;
     }
-    frame_begin(&c->arriving);
     buffer_append(&c->arriving, bytes, size);
-    frame_end(&c->arriving, 0);
     if (c->arriving.failed) {
         refuse_for_memory(c);
-        return;
+    } else if (last) {
+        frame_end(&c->arriving, 0);
+        c->arriving.size = 0;
+        connection_received(c, FRAME_HEADER_BYTES + known);
     }
-    c->arriving.size = 0;
-    connection_received(c, FRAME_HEADER_BYTES + size);
 }
 
 void connection_ended(connection *c) {

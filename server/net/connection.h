@@ -26,10 +26,9 @@ connection *connection_open(server *s, const transport *how, void *link, const c
 /* A stream of frames: ask for room (NULL when memory runs out), read into it, and say how much came. */
 uint8_t *connection_room_to_read(connection *c, size_t *size);
 void connection_received(connection *c, size_t size);
-/* Or, for a transport with frames of its own: one whole message, without a length. Refuse a longer one than
- * connection_most_bytes() without gathering it: pass its size so far, with `bytes` NULL. */
-void connection_message(connection *c, const uint8_t *bytes, size_t size);
-size_t connection_most_bytes(const connection *c);
+/* Or, for a transport with frames of its own: the next piece of a message that has no length. At least
+ * `promised` more bytes of it will follow. */
+void connection_piece(connection *c, const uint8_t *bytes, size_t size, size_t promised, bool last);
 
 /* Replaces `out` with the waiting frames, lengths included; false if there are none. Once they are written,
  * call again, until it is false. With no `try_send`, they are always whole frames. */

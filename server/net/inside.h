@@ -66,15 +66,15 @@ struct connection {
     bool paused, backlogged, throttled, told_to_close, cut;
 
     /* Under the room's lock. */
-    buffer queued; /* whole frames */
+    buffer queued[2]; /* whole frames; the second takes what is too large to copy behind the first */
     connection *next_ready;
     bool ready;       /* in the room's line, or being served */
     bool wake_reader; /* the loop waits for `queued` to be taken */
     bool leaving, discarding;
 
     /* The room's, on its turn. */
-    buffer working;
-    size_t worked;
+    buffer working[2];
+    size_t worked; /* of the first */
 
     uv_mutex_t output_lock; /* guards what follows; only the loop changes `link` */
     void *link;

@@ -3,7 +3,8 @@
  * more than a message.
  *
  * Input moves by swapping buffers: the loop reads into `arriving`, which becomes `queued`, which becomes
- * `working`. A game in step with the server has nothing copied and nothing allocated. */
+ * `working`. A game in step with the server has nothing copied and nothing allocated. Every match waits for
+ * the loop, so a large message is never copied there, and is freed on a slow turn with no lock held. */
 #include <stdio.h>
 #include <string.h>
 
@@ -12,7 +13,7 @@
 
 /* What a turn is expected to cost, before it has been timed. */
 enum { NEW_BOT_NS = 2000, HEAVY_BYTES = 64 << 10, SLOW_BYTES = 8 << 20 };
-enum { KEPT_BYTES = 1 << 20 };
+enum { KEPT_BYTES = 1 << 20, MOST_COPIED = LIMIT_QUEUED_INPUT };
 /* Lines a second, so that one match cannot crowd the others out of the log. */
 enum { MOST_COMPLAINTS = LIMIT_LOG_LINES / 20 };
 /* A game that ticks faster is running flat out, and can give way. */
@@ -170,7 +171,7 @@ static bool is_snapshot(const uint8_t *frame) {
 
 /* Consumes the connection's next frame, or returns the class of turn that it needs first. */
 static work_class consume_frame(room *r, connection *c, work_class as) {
-    uint8_t *frame = c->working.data + c->worked;
+    uint8_t *frame = c->working[0].data + c->worked;
     size_t length = frame_length(frame) & ~FRAME_IS_REPLY, size = FRAME_HEADER_BYTES + length;
     match_input input = {INPUT_MESSAGE, c->seat, frame + FRAME_HEADER_BYTES, length};
     if (frame_length(frame) & FRAME_IS_REPLY) {
@@ -197,8 +198,10 @@ static work_class consume_frame(room *r, connection *c, work_class as) {
             consume_brains(r);
         return WORK_SLOW;
     }
-    if (c->worked + size < c->working.size && match_is_realtime(r->match, c->seat) && is_snapshot(frame) &&
-        is_snapshot(frame + size))
+    const uint8_t *next = c->worked + size < c->working[0].size ? frame + size
+                          : c->working[1].size                  ? c->working[1].data
+                                                                : NULL;
+    if (next && match_is_realtime(r->match, c->seat) && is_snapshot(frame) && is_snapshot(next))
         input.kind = INPUT_SKIPPED;
     if (as != WORK_SLOW && match_input_is_slow(r->match, &input))
         return WORK_SLOW;
@@ -211,6 +214,22 @@ static work_class consume_frame(room *r, connection *c, work_class as) {
     return WORK_NONE;
 }
 
+/* Gives back the room that a large message left behind, once small ones have taken its place. */
+static work_class consume_and_trim(room *r, connection *c, work_class as) {
+    buffer *held = c->working;
+    size_t capacity = held[0].capacity + held[1].capacity;
+    bool trims = !held[1].size && capacity > KEPT_BYTES && held[0].size < capacity / 8;
+    if (trims && as != WORK_SLOW)
+        return WORK_SLOW;
+    work_class needed = consume_frame(r, c, as);
+    if (trims && c->worked == held[0].size) {
+        buffer_free(&held[0]);
+        buffer_free(&held[1]);
+        c->worked = 0;
+    }
+    return needed;
+}
+
 static void make_ready(room *r, connection *c) {
     c->ready = true;
     c->next_ready = NULL;
@@ -220,14 +239,16 @@ static void make_ready(room *r, connection *c) {
 
 /* Under the lock. */
 static void refill(connection *c) {
-    if (c->worked < c->working.size && !c->discarding)
+    if (c->worked < c->working[0].size && !c->discarding)
         return;
-    if (c->working.capacity > KEPT_BYTES && c->working.size < c->working.capacity / 8)
-        buffer_free(&c->working);
-    buffer_clear(&c->working);
+    buffer_clear(&c->working[0]);
     c->worked = 0;
-    if (!c->discarding)
-        swap_buffers(&c->working, &c->queued);
+    if (c->working[1].size && !c->discarding) {
+        swap_buffers(&c->working[0], &c->working[1]);
+        return;
+    }
+    for (int i = 0; i < 2 && !c->discarding; i++)
+        swap_buffers(&c->working[i], &c->queued[i]);
     if (c->wake_reader)
         server_notify(c->server, &c->changed);
     c->wake_reader = false;
@@ -239,11 +260,15 @@ static void refill(connection *c) {
 static work_class serve_connection(room *r, work_class as) {
     connection *c = r->first_ready;
     refill(c);
-    bool leaves = !c->working.size;
+    bool leaves = !c->working[0].size;
     if (leaves && r->match && as != WORK_SLOW)
         return WORK_SLOW; /* it frees a level, perhaps */
     uv_mutex_unlock(&r->lock);
-    work_class needed = leaves ? WORK_NONE : consume_frame(r, c, as);
+    work_class needed = leaves ? WORK_NONE : consume_and_trim(r, c, as);
+    for (int i = 0; leaves && i < 2; i++) { /* the loop has finished with them too */
+        buffer_free(&c->queued[i]);
+        buffer_free(&c->working[i]);
+    }
     if (leaves && r->match)
         consume(r, &(match_input){INPUT_LEAVE, c->seat}, NULL, as);
     uv_mutex_lock(&r->lock);
@@ -253,7 +278,7 @@ static work_class serve_connection(room *r, work_class as) {
     r->task_had_turn = false;
     if (leaves)
         connection_release(c); /* `ready` stays set, so that nothing puts it in line again */
-    else if (c->worked < c->working.size || c->queued.size || c->leaving)
+    else if (c->worked < c->working[0].size || c->working[1].size || c->queued[0].size || c->leaving)
         make_ready(r, c);
     else
         c->ready = false;
@@ -384,7 +409,7 @@ bool room_join(connection *c, const char *name, fault *err) {
 
 /* Under the lock. */
 static bool note_backlog(connection *c) {
-    c->wake_reader = c->queued.size > LIMIT_QUEUED_INPUT;
+    c->wake_reader = c->queued[0].size + c->queued[1].size > LIMIT_QUEUED_INPUT;
     return c->wake_reader;
 }
 
@@ -392,22 +417,24 @@ bool room_deliver(connection *c, buffer *frames, size_t size) {
     room *r = c->room;
     size_t rest = frames->size - size;
     uv_mutex_lock(&r->lock);
-    bool swapped = !c->queued.size;
+    bool behind = c->queued[0].size;
+    buffer *queue = &c->queued[c->queued[1].size || (behind && size > MOST_COPIED)];
+    bool swapped = !queue->size;
     if (swapped) {
-        buffer_append(&c->queued, frames->data + size, rest);
-        if (!c->queued.failed) {
+        buffer_append(queue, frames->data + size, rest);
+        if (!queue->failed) {
             frames->size = size;
-            swap_buffers(&c->queued, frames);
+            swap_buffers(queue, frames);
         }
     } else {
-        buffer_append(&c->queued, frames->data, size);
+        buffer_append(queue, frames->data, size);
     }
-    if (c->queued.failed) {
-        c->queued.failed = false;
+    if (queue->failed) {
+        queue->failed = false;
         uv_mutex_unlock(&r->lock);
         return false;
     }
-    if (!swapped && note_backlog(c) && !c->backlogged) {
+    if (behind && note_backlog(c) && !c->backlogged) {
         c->backlogged = true;
         limit_count(LIMIT_ID_QUEUED_INPUT);
     }

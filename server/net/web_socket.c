@@ -4,14 +4,12 @@
 #include "net/web_inside.h"
 #include "protocol/frame.h"
 
-enum { KEPT_BYTES = 1 << 20 };
-
 typedef struct game_link {
     struct lws *wsi;
     connection *connection;
-    buffer arriving, sending;
+    buffer sending;
     size_t sent;
-    bool ending, refused;
+    bool ending;
 } game_link;
 
 static void flush(void *context) {
@@ -61,27 +59,9 @@ int socket_opened(web *w, struct lws *wsi, web_client *client) {
 }
 
 int socket_received(struct lws *wsi, web_client *client, const uint8_t *bytes, size_t size) {
-    game_link *link = client->link;
-    if (link->refused)
-        return 0;
-    size_t known = link->arriving.size + size + lws_remaining_packet_payload(wsi);
-    bool whole = lws_is_final_fragment(wsi) && !lws_remaining_packet_payload(wsi);
-    if (known > connection_most_bytes(link->connection)) {
-        link->refused = true;
-        connection_message(link->connection, NULL, known);
-    } else if (whole && !link->arriving.size) {
-        connection_message(link->connection, size ? bytes : (const uint8_t *)"", size);
-    } else {
-        buffer_append(&link->arriving, bytes, size);
-        if (link->arriving.failed)
-            return -1;
-        if (!whole)
-            return 0;
-        connection_message(link->connection, link->arriving.data, link->arriving.size);
-    }
-    if (link->arriving.capacity > KEPT_BYTES && link->arriving.size < link->arriving.capacity / 8)
-        buffer_free(&link->arriving);
-    buffer_clear(&link->arriving);
+    size_t promised = lws_remaining_packet_payload(wsi);
+    connection_piece(client->link->connection, bytes, size, promised,
+                     lws_is_final_fragment(wsi) && !promised);
     return 0;
 }
 
@@ -116,7 +96,6 @@ void socket_closed(web_client *client) {
     client->link = NULL;
     if (link->connection)
         connection_closed(link->connection);
-    buffer_free(&link->arriving);
     buffer_free(&link->sending);
     free(link);
 }

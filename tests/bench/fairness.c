@@ -1,5 +1,5 @@
 /* How a 16-bot match fares beside each kind of misbehaving client, on a server with one worker; and how soon
- * each limit refuses. */
+ * each limit refuses. An argument picks the clients whose description holds it, such as "30 MB". */
 #include <stdio.h>
 #include <string.h>
 
@@ -76,13 +76,15 @@ static void measure_refusals(void) {
     daemon_stop(&d);
 }
 
-int main(void) {
+int main(int argc, char **argv) {
     setvbuf(stdout, NULL, _IOLBF, 0);
-    measure_refusals();
+    if (argc < 2)
+        measure_refusals();
     printf("\n%d answers to a 16-bot match, in ms, on one worker, beside a client that...\n", ANSWERS);
     printf("%-28s %10s %8s %8s %8s %10s %8s\n", "", "in a frame", "median", "99.9%", "worst", "server CPU",
            "peak MB");
     for (int kind = -1; kind < 0 || rogue_name(kind); kind++)
-        measure_beside(kind);
+        if (argc < 2 || kind < 0 || strstr(rogue_name(kind), argv[1]))
+            measure_beside(kind);
     return 0;
 }

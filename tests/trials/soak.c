@@ -1,5 +1,6 @@
 /* Honest matches come and go beside one misbehaving client after another, for SOAK_SECONDS (60). Every honest
- * reply must be, byte for byte, what a quiet server gave, and memory must not creep. */
+ * reply must be, byte for byte, what a quiet server gave, and memory must not creep. The rogues rest between
+ * their bursts, so that the server takes about a quarter of a core. */
 #include <stdio.h>
 
 #include "protocol/frame.h"
@@ -8,7 +9,8 @@
 #include "tests/support/rogue.h"
 #include "tests/support/test.h"
 
-enum { GAMES = 4, TICKS = 60 };
+enum { GAMES = 4, TICKS = 60, FRAME_MS = 16, BURST_MS = 1000, LONGEST_REST_MS = 10000 };
+#define SERVER_SHARE 0.25
 
 typedef struct {
     const char *address;
@@ -47,7 +49,7 @@ static void play_again_and_again(void *context) {
                 g->wrong++;
                 break;
             }
-            uv_sleep(5);
+            uv_sleep(FRAME_MS);
         }
         peer_close(p);
     }
@@ -59,6 +61,20 @@ static double settled_mb(const daemon_process *d) {
         uv_sleep(50);
     uv_sleep(1500);
     return daemon_memory_mb(d, "VmRSS");
+}
+
+static double seconds_since(uint64_t start) {
+    return (double)(uv_hrtime() - start) / 1e9;
+}
+
+static void misbehave_and_rest(const daemon_process *d, int kind, uint64_t start) {
+    rogue r;
+    rogue_start(&r, kind, d->address);
+    uv_sleep(BURST_MS);
+    rogue_stop(&r);
+    for (int ms = 0; ms < LONGEST_REST_MS && daemon_cpu_seconds(d) > SERVER_SHARE * seconds_since(start);
+         ms += 100)
+        uv_sleep(100);
 }
 
 TEST(a_long_run_with_churn_and_rogues_gives_no_wrong_reply_and_keeps_its_memory_flat) {
@@ -76,13 +92,9 @@ TEST(a_long_run_with_churn_and_rogues_gives_no_wrong_reply_and_keeps_its_memory_
     uint64_t start = uv_hrtime();
     double first_mb = 0, last_mb = 0;
     printf("resident MB after each round of rogues:");
-    for (int round = 0; round < 2 || (double)(uv_hrtime() - start) < seconds * 1e9; round++) {
-        for (int kind = 0; rogue_name(kind); kind++) {
-            rogue r;
-            rogue_start(&r, kind, d.address);
-            uv_sleep(2000);
-            rogue_stop(&r);
-        }
+    for (int round = 0; round < 2 || seconds_since(start) < seconds; round++) {
+        for (int kind = 0; rogue_name(kind); kind++)
+            misbehave_and_rest(&d, kind, start);
         last_mb = settled_mb(&d);
         first_mb = round == 0 ? last_mb : first_mb;
         printf(" %.0f", last_mb);
@@ -96,9 +108,11 @@ TEST(a_long_run_with_churn_and_rogues_gives_no_wrong_reply_and_keeps_its_memory_
         buffer_free(&g->sent);
         buffer_free(&g->expected);
     }
-    printf("\n%.0f s: %ld honest matches of %.0f in all, %ld replies, %ld wrong; peak %.0f MB\n",
-           (double)(uv_hrtime() - start) / 1e9, matches, daemon_metric(&d, "understudy_matches_opened_total"),
-           replies, wrong, daemon_memory_mb(&d, "VmHWM"));
+    printf(
+        "\n%.0f s: %ld honest matches of %.0f in all, %ld replies, %ld wrong; peak %.0f MB, %.0f s of CPU\n",
+        seconds_since(start), matches, daemon_metric(&d, "understudy_matches_opened_total"), replies, wrong,
+        daemon_memory_mb(&d, "VmHWM"), daemon_cpu_seconds(&d));
+    fflush(stdout);
     daemon_stop(&d);
     ck_assert(wrong == 0 && matches > GAMES);
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* they hold freed memory back */
