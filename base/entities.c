@@ -6,7 +6,7 @@ bool vocabulary_init(vocabulary *words) {
     static const char *const kinds[KIND_KNOWN_COUNT] = {"player",  "weapon", "projectile", "poi",   "loot",
                                                         "key",     "door",   "switch",     "exit",  "target",
                                                         "trinket", "base",   "obstacle",   "hazard"};
-    static const char *const stats[STAT_KNOWN_COUNT] = {"health", "coolness", "open", "opaque"};
+    static const char *const stats[STAT_KNOWN_COUNT] = {"health", "coolness", "open", "opaque", "stunned"};
     *words = (vocabulary){0};
     bool good = true;
     for (size_t i = 0; i < COUNT_OF(kinds); i++)

@@ -168,13 +168,12 @@ export class Adapter extends EventEmitter {
    */
   #entities(eyes, tick) {
     const characters = /** @type {any[]} */ (eyes.SnapshotUnpacker.AllObjCharacter);
-    return characters.flatMap(({ client_id: id, character_core: core }) => {
+    return characters.map(({ client_id: id, character_core: core }) => {
       const tee = { x: core.x, y: core.y, vx: core.vel_x / 256, vy: core.vel_y / 256 };
       const age = core.tick ? Math.min(tick - core.tick, OLDEST_TICKS) : 0;
       for (let i = 0; i < age; i++) advance(this.#rows, tee, core.direction);
       const stunned = Boolean(eyes.SnapshotUnpacker.getObjExDDNetCharacter(id)?.m_FreezeEnd);
       if (!stunned) this.#thawedAt.set(id, tick);
-      else if (this.#understudy?.bots.has(id)) return []; // it has no control, so it is as good as dead
       return {
         id,
         stats: { stunned },

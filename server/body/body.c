@@ -47,6 +47,7 @@ void body_observe(body *b, const body_tick *tick, bool appeared) {
         b->hands.aim = facing;
         b->travel.busy &= !b->mover->watch;
     }
+    b->stunned = entity_stat(table, STAT_STUNNED, tick->row) >= 0.5f;
     response_learn(b, tick, pos, vel, facing);
     b->pos = pos;
     b->vel = vel;
@@ -59,6 +60,12 @@ void body_act(body *b, intent *want, const body_tick *tick, controller *out) {
     out->aim = b->muzzle = b->hands.aim;
     if (!b->mover->watch)
         b->heading = v2(fabsf(b->vel.x) > 0.1f * b->spec.speed ? b->vel.x > 0 ? 1 : -1 : 0, 0);
-    b->mover->drive(b, want, tick, out);
+    if (!b->stunned || !b->mover->watch) {
+        b->mover->drive(b, want, tick, out);
+    } else { /* it waits, so that it neither struggles nor learns from a controller that does nothing */
+        response_record(&b->response, (effort){0});
+        if (b->spec.moves == MOVES_FIRST_PERSON)
+            out->aim = v3(0, 0, 0);
+    }
     out->buttons |= hands_press(b, want, tick->scene->dt, b->muzzle);
 }

@@ -30,6 +30,7 @@ typedef struct body {
     uint32_t id;
     vec3 pos, vel, facing; /* as of this tick; `facing` is a unit vector */
     bool jumped;           /* it has just appeared, or moved further in a tick than it could have walked */
+    bool stunned;          /* the game ignores its controller for now */
     vec2 heading; /* the unit vector along which it is going, or zero: where LOOK_AHEAD looks. A mover may set
                      it */
     vec3 muzzle;  /* where a shot would go: the aim, unless the mover says otherwise */

@@ -425,6 +425,19 @@ static void steer(leap *l) {
         platformer_reshape(l);
 }
 
+/* A stunned body drops what it was doing, and plans again from wherever it ends up. */
+static void sit_out(leap *l) {
+    platformer *p = l->state;
+    if (p->crossing.phase != LIFT_RIDING && p->crossing.phase != CROSS_NOT) {
+        p->crossing.phase = CROSS_NOT;
+        if (l->body->travel.status == TRAVEL_MOVING)
+            travel_replan(l->body);
+    }
+    if (p->learning.trial != TRIAL_NOT_MADE && p->learning.trial != TRIAL_DONE)
+        platformer_restart_trials(l);
+    p->stalled = p->hindered = p->backing_off = 0;
+}
+
 /* With no level there are no floors to know of, so all that it can do is run. */
 static void drive_in_the_open(body *b, const intent *want, controller *out) {
     float away = want->go == GO_TO      ? want->goal.x - b->pos.x
@@ -450,7 +463,10 @@ static void drive(body *b, intent *want, const body_tick *tick, controller *out)
     b->travel.busy = false;
     if (!platformer_watch(&l))
         return;
-    steer(&l);
+    if (b->stunned)
+        sit_out(&l);
+    else
+        steer(&l);
     platformer_record(&l);
     bool trying = p->learning.trial != TRIAL_NOT_MADE && p->learning.trial != TRIAL_DONE;
     b->travel.busy = trying || b->reshaped || p->crossing.phase >= CROSS_MAKING ||

@@ -43,6 +43,9 @@ typedef struct {
     arc arc;
     rumours rumours;
     float last_dt;
+    float obeyed, defied; /* seconds for which it has gone with its stick, and against it */
+    float way;            /* that the stick last leant */
+    bool mirrored;
     bool was_still;
     uint8_t trials_made;
     bool height_seen, air_height_seen, jump_seen, obeys;
@@ -151,6 +154,7 @@ void platformer_await_answer(leap *l);
 bool platformer_finds_lag(leap *l);
 /* Starts the trial jumps, unless there is no more to be learnt from them. */
 bool platformer_begin_trials(leap *l);
+void platformer_restart_trials(leap *l);
 /* Makes the trial jumps if they are due. True if that took the controls. */
 bool platformer_try_jumps(leap *l);
 /* A last resort for a goal out of reach: supposes that the game has coyote time. False if that is no news. */

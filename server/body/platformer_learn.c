@@ -4,6 +4,7 @@
 #include "body/platformer.h"
 
 #define NO_ANSWER_SECONDS 2.5f
+#define SURE_SECONDS 0.4f /* of going against the stick, before the game is told so */
 #define USUAL_COYOTE_SECONDS 0.08f
 enum { MOST_RESHAPES = 8, MOST_AIR_JUMPS_TRIED = 3, MOST_TRIALS = 2 };
 
@@ -85,8 +86,9 @@ void platformer_guess_physics(body *b) {
     update_model(b);
 }
 
+/* A snapshot's `applied` does not tell it: many engines use an input a tick after they are given it. */
 static bool lag_is_told(const leap *l) {
-    return l->tick->scene->known_lag >= 0 || l->body->spec.lag >= 0;
+    return l->body->spec.lag >= 0;
 }
 
 void platformer_await_answer(leap *l) {
@@ -123,16 +125,13 @@ static void learn_lag(leap *l, vec2 moved) {
     float answer = jump ? -moved.y : moved.x != 0 ? moved.x : l->body->vel.x;
     if (jump ? answer > 0.1f * l->physics->launch * l->dt || l->body->vel.y < -0.5f * l->physics->launch
              : answer != 0) {
-        if (!jump && !k->obeys && !is_crowded(l) && answer * k->probe_run < 0 &&
-            fabsf(answer) > 1e-3f * l->physics->speed * l->dt)
-            warn(l, "mirrored",
-                 "moves mirrored: it goes against its stick along x. Apply `move` in the same axes as the "
-                 "pos that snapshots give");
+        float late = maxf((float)(k->probe - 1 - r->told_ticks), 0);
+        k->probe = 0;
+        if (answer * k->probe_run < 0 && !k->mirrored)
+            return; /* it was pushed */
         k->obeys |= !jump;
         k->jump_seen |= jump;
-        float late = (float)(k->probe - 1);
         add_sample(&k->lag, k->lag.weight ? clampf(late, k->lag.value - 3, k->lag.value + 3) : late, 3);
-        k->probe = 0;
     } else if (++k->probe > RESPONSE_TICKS &&
                (jump ? k->jump_seen || is_crowded(l) || ++k->unanswered < 3 : k->obeys)) {
         k->probe = 0; /* there may have been a ceiling */
@@ -146,10 +145,32 @@ static void learn_lag(leap *l, vec2 moved) {
         k->jump_seen |= jump;
         k->probe = 0;
     }
-    if (!lag_is_told(l) && k->lag.weight) {
-        r->lag_ticks = (uint8_t)minf(k->lag.value + 0.5f, RESPONSE_TICKS - 1);
+    if (k->lag.weight) {
+        r->found_ticks = (uint8_t)(k->lag.value + 0.5f);
+        r->lag_ticks = (uint8_t)minf((float)(r->told_ticks + r->found_ticks), RESPONSE_TICKS - 1);
         r->lag = (float)r->lag_ticks * l->dt;
     }
+}
+
+/* A push dies away under the stick. Only a mirrored body keeps going against it, or gathers speed. */
+static void check_direction(leap *l, side_input applied) {
+    const platformer *p = l->state;
+    learning *k = &l->state->learning;
+    if (k->mirrored || k->obeyed > SURE_SECONDS / 2)
+        return;
+    /* While the lag is unknown, the answer may come after the stick has been let go. */
+    k->way = applied.run != 0 ? copysignf(1, applied.run) : k->way;
+    float least = 0.1f * l->physics->speed, slack = (applied.run != 0 ? 0.01f : -0.01f) * least;
+    float speed = l->body->vel.x * k->way, gain = speed - p->last_vel.x * k->way;
+    if (speed > least && gain > -slack)
+        k->obeyed += l->dt;
+    else if (speed < -least && gain < slack && p->now.ledge != NO_ID && !is_crowded(l))
+        k->defied += l->dt;
+    k->mirrored = k->defied > SURE_SECONDS;
+    if (k->mirrored)
+        warn(l, "mirrored",
+             "moves mirrored: it goes against its stick along x. Apply `move` in the same axes as the pos "
+             "that snapshots give");
 }
 
 bool platformer_finds_lag(leap *l) {
@@ -379,6 +400,7 @@ void platformer_learn(leap *l, const side_state *before) {
     if (k->probe)
         learn_lag(l, v2_sub(v3_ground(l->body->pos), p->last_pos));
     side_input applied = platformer_sent(p, l->body->response.lag_ticks);
+    check_direction(l, applied);
     learn_running(l, before, applied);
     follow_arc(l, before, applied);
     if (k->arc.phase != ARC_NONE && l->tick->scene->step % 2)
@@ -489,6 +511,11 @@ static void next_trial(learning *k, trial_phase phase) {
     k->trial_jumps = 0;
 }
 
+void platformer_restart_trials(leap *l) {
+    l->state->learning.trial_x = NAN;
+    next_trial(&l->state->learning, TRIAL_FIND_ROOM);
+}
+
 bool platformer_begin_trials(leap *l) {
     learning *k = &l->state->learning;
     /* They are made again if a ceiling or a crowd spoilt them, or if what they showed has yet to be
@@ -498,8 +525,7 @@ bool platformer_begin_trials(leap *l) {
     if (!l->state->jump_button || k->trials_made == MOST_TRIALS || (k->trial != TRIAL_NOT_MADE && !unsure))
         return false;
     k->trials_made++;
-    k->trial_x = NAN;
-    next_trial(k, TRIAL_FIND_ROOM);
+    platformer_restart_trials(l);
     return true;
 }
 

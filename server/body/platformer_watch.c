@@ -182,10 +182,12 @@ bool platformer_watch(leap *l) {
         s->cuttable = false;
     }
     p->off_ground = has_footing(s) ? 0 : p->off_ground + l->dt;
-    if (!b->jumped)
+    if (!b->jumped && !b->stunned) {
         platformer_learn(l, &before);
-    else
+    } else {
         p->learning.arc.phase = ARC_NONE;
+        p->learning.probe = 0;
+    }
     l->lag = (float)b->response.lag_ticks * l->dt;
     forecast_ahead(l);
     return true;

@@ -218,7 +218,7 @@ void response_learn(body *b, const body_tick *tick, vec3 pos, vec3 vel, vec3 fac
         r->lag_ticks = (uint8_t)minf((float)(r->told_ticks + r->found_ticks), RESPONSE_TICKS - 1);
         r->lag = told + (float)r->found_ticks * dt;
     }
-    if (!watch || b->jumped)
+    if (!watch || b->jumped || b->stunned)
         return;
     vec2 change = v3_ground(v3_sub(vel, b->vel));
     if (watch & WATCH_TURN) {

@@ -62,6 +62,7 @@ static bool set_up(session *s) {
     char *text = json_dumps(value, JSON_COMPACT), body[512];
     understudy_set_world(s->client, &(understudy_world){.seed = run->seed,
                                                         .tick_rate = (float)run->game.tick_rate,
+                                                        .realtime = run->realtime,
                                                         .buttons = (const char *[]){"jump", "use", NULL},
                                                         .kinds = (const char *[]){"lift", NULL},
                                                         .level = text,
@@ -111,6 +112,8 @@ static void describe(session *s) {
         understudy_add(s->client, &(understudy_entity){
                                       i + 1, "player", outward(s, jumper_centre(&run->game.rules, body)),
                                       outward(s, run->hides_velocity ? v2(0, 0) : body->vel), .team = 1});
+        if (run->runners[i].stunned)
+            understudy_stat(s->client, "stunned", 1);
     }
     for (uint32_t i = 0; i < run->lift_count; i++) {
         const jumper_deck *deck = &s->world.decks.items[i];
@@ -145,6 +148,8 @@ static void move_runner(session *s, uint32_t index, understudy_controller pad, f
     side_runner *runner = &run->runners[index];
     jumper *body = &runner->body, before = *body;
     float dt = 1.f / (float)run->game.tick_rate;
+    pad = runner->stunned ? (understudy_controller){0} : pad;
+    pad.move.x *= run->mirrored ? -1 : 1;
     jumper_step(&s->world, rules, body, (jumper_pad){pad.move.x, s->flip * pad.move.y, pad.buttons & JUMP},
                 dt);
     runner->jumps += body->jumping && !before.jumping;
@@ -172,7 +177,7 @@ static bool play(session *s) {
         describe(s);
         if (run->meddle)
             run->meddle(run, s->client, tick * dt);
-        if (!understudy_step(s->client))
+        if (!(run->realtime ? understudy_update(s->client, dt) : understudy_step(s->client)))
             return false;
         hear_events(s);
         understudy_controller *newest = s->pads + (size_t)(tick % (lag + 1)) * count;

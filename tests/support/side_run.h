@@ -10,6 +10,7 @@ typedef struct {
     vec2 goal; /* for its feet */
     jumper body;
     bool reached; /* it stood within a radius, or a tick's run, of the goal */
+    bool stunned; /* the game ignores its controller, and says so */
     bool said_arrived, said_failed;
     int deaths, stuck, freed, jumps;
     float seconds;
@@ -31,6 +32,8 @@ typedef struct side_run {
     side_telling telling;
     int lag_ms;
     bool hides_velocity, y_up;
+    bool realtime; /* so snapshots say `applied`, which does not show `lag_ms` */
+    bool mirrored; /* the game runs against the stick */
     float seconds;
     uint64_t seed;
     const side_lift *lifts;

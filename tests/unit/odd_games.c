@@ -16,12 +16,13 @@ typedef enum {
     FAR_FROM_ORIGIN,
     CHANGE_OF_LEVEL,
     LONG_PAUSE,
+    STUN,
     ODDITY_COUNT
 } oddity;
 
 #define SPEED 5.f
 #define RADIUS 0.3f
-enum { ODD_FRAME = 50, MOST_FRAMES = 600, WIDTH = 12, HEIGHT = 7 };
+enum { ODD_FRAME = 50, STUN_FRAMES = 240, MOST_FRAMES = 600, WIDTH = 12, HEIGHT = 7 };
 
 typedef struct {
     match *match;
@@ -29,7 +30,7 @@ typedef struct {
     float origin;
     int gap_row; /* in the wall down column 6 */
     vec2 pos, vel;
-    bool needs_order;
+    bool needs_order, stunned;
 } game;
 
 static const vec2 goal = {10.5f, 3.5f};
@@ -40,7 +41,7 @@ static void say(game *g, const char *expected, buffer *message) {
     json_decref(g->reply);
     g->reply = message_unpack(reply.data + 4, reply.size - 4);
     if (strcmp(message_text(g->reply, "type"), expected) != 0 || message_event(g->reply, "warning") ||
-        message_event(g->reply, "failed"))
+        (g->stunned && message_event(g->reply, "stuck")) || message_event(g->reply, "failed"))
         ck_abort_msg("got %s", message_dump(g->reply));
     buffer_free(&reply);
     buffer_free(message);
@@ -84,8 +85,8 @@ static bool fits(const game *g, vec2 at) {
 static void play_frame(game *g, long long tick, float dt, bool says_dt, bool present) {
     char entity[128] = "", order[128] = "";
     if (present)
-        snprintf(entity, sizeof entity, "{'id':1,'kind':'player','pos':[%.9g,%.9g]}", g->origin + g->pos.x,
-                 g->origin + g->pos.y);
+        snprintf(entity, sizeof entity, "{'id':1,'kind':'player','pos':[%.9g,%.9g],'stats':{'stunned':%d}}",
+                 g->origin + g->pos.x, g->origin + g->pos.y, g->stunned);
     if (g->needs_order)
         snprintf(order, sizeof order, "{'type':'goto','bot':1,'pos':[%.9g,%.9g]}", g->origin + goal.x,
                  g->origin + goal.y);
@@ -98,6 +99,7 @@ static void play_frame(game *g, long long tick, float dt, bool says_dt, bool pre
                    (float)message_number(g->reply, "bots.0.move.1"));
     ck_assert(present || v2_length(move) == 0);
     g->vel = v2_add(g->vel, v2_limit(v2_sub(v2_scale(move, SPEED), g->vel), 25 * dt));
+    g->vel = g->stunned ? v2(0, 0) : g->vel;
     vec2 next = v2_mad(g->pos, g->vel, dt);
     next = v2(g->origin + next.x - g->origin, g->origin + next.y - g->origin);
     g->pos.x = fits(g, v2(next.x, g->pos.y)) ? next.x : g->pos.x;
@@ -131,6 +133,7 @@ TEST_EACH(a_runner_arrives_in_an_odd_game, ODDITY_COUNT) {
             say(&g, "despawned", &message);
             spawn(&g);
         }
+        g.stunned = odd == STUN && frame >= ODD_FRAME && frame < ODD_FRAME + STUN_FRAMES;
         float dt = odd == UNEVEN_FRAMES
                        ? (float[]){0.004f, 0.03f, 0.011f, 0.1f, 0.016f}[frame * frame % 7 % 5]
                        : 1.f / 60;

@@ -272,3 +272,54 @@ TEST_EACH(a_body_that_is_told_a_direction_runs_to_the_edge_and_no_further, SIDE_
     ck_assert_int_eq(t.runner.deaths, 0);
     ck_assert_float_gt(t.runner.body.feet.x, 7 * CELL);
 }
+
+static const char *const corridor[] = {
+    "..............................", "..............................", "..............................",
+    "..............................", "..............a..............b", NULL,
+};
+
+static void stun_for_a_while(side_run *run, understudy *client, float time) {
+    (void)client;
+    run->runners[0].stunned = time > 0.3f && time < 6;
+}
+
+TEST_EACH(a_stunned_body_is_not_stuck_and_goes_on_afterwards, 2 * SIDE_GAMES) {
+    trip t;
+    trip_init(&t, corridor, _i);
+    t.run.telling = _i < SIDE_GAMES ? TELL_ALL : TELL_NOTHING;
+    t.run.meddle = stun_for_a_while;
+    play_to_goal(&t);
+    ck_assert_int_eq(t.runner.stuck, 0);
+    ck_assert_float_gt(t.runner.seconds, 6);
+}
+
+static void knock_back(side_run *run, understudy *client, float time) {
+    (void)client;
+    if (time == 0)
+        run->runners[0].body.vel.x = -2 * run->game.rules.speed;
+}
+
+TEST_EACH(a_body_that_is_knocked_back_as_it_sets_off_is_not_called_mirrored, SIDE_GAMES) {
+    trip t;
+    trip_init(&t, corridor, _i);
+    t.run.meddle = knock_back;
+    play_to_goal(&t);
+}
+
+TEST_EACH(a_mirrored_body_is_named, SIDE_GAMES) {
+    trip t;
+    trip_init(&t, corridor, _i);
+    t.run.mirrored = true;
+    t.run.seconds = 3;
+    play(&t);
+    assert_contains(t.run.complaint, "mirrored");
+}
+
+TEST_EACH(it_finds_lag_beyond_what_applied_shows, SIDE_GAMES) {
+    trip t;
+    trip_init(&t, course, _i);
+    t.run.realtime = true;
+    t.run.lag_ms = 120;
+    play_to_goal(&t);
+    ck_assert_int_eq(t.runner.stuck, 0);
+}

@@ -56,7 +56,7 @@ function sendOnTrips(adapter, ended, began) {
     for (const bot of adapter.bots) {
       const tee = entities.find(({ id }) => id === bot.id);
       const trip = trips.get(bot);
-      if (!tee || (trip && bot.order === "going" && tick - trip.began < GIVE_UP_TICKS)) continue;
+      if (!tee || tee.stats?.stunned || (trip && bot.order === "going" && tick - trip.began < GIVE_UP_TICKS)) continue;
       const from = Array.from(tee.pos);
       if (trip) ended(trip, tick - trip.began, from, bot.order);
       trips.delete(bot);
