@@ -113,6 +113,7 @@ struct server {
     uv_loop_t loop;
     uv_tcp_t listener;
     uv_timer_t sweep, deadline, accept_retry;
+    uv_poll_t highest_descriptor;
     uv_thread_t thread;
     bool has_loop, has_thread, listening, draining, stopping;
     struct {

@@ -1,11 +1,15 @@
 /* A server's life: starting, the notices by which other threads reach the loop, draining and stopping. Its
  * one timer runs only while there are connections, so an idle server never wakes. */
 #include <assert.h>
+#ifndef _WIN32
+#include <fcntl.h>
+#include <unistd.h>
+#endif
 
 #include "base/sys.h"
 #include "net/inside.h"
 
-enum { SWEEP_MS = 250 };
+enum { SWEEP_MS = 250, SPARE_DESCRIPTORS = 1024 };
 
 server_options server_defaults(void) {
     return (server_options){.listen = "127.0.0.1:7411",
@@ -166,6 +170,30 @@ void server_drain(server *s, double seconds) {
 
 /* Starting */
 
+/* libuv ends the process if its table of descriptors cannot grow. Watching the highest one for a moment makes
+ * the table whole now, while there is memory. A connection may have a second descriptor, for its recording.
+ */
+static void reserve_descriptors(server *s) {
+#ifndef _WIN32
+    long long highest = 2 * s->options.max_connections + LIMIT_HTTP_CONNECTIONS + SPARE_DESCRIPTORS;
+    long long allowed = sysconf(_SC_OPEN_MAX);
+    int ends[2];
+    if (pipe(ends) != 0)
+        return;
+    int high = fcntl(ends[0], F_DUPFD, (int)(allowed > 0 && allowed <= highest ? allowed - 1 : highest));
+    if (high >= 0 && uv_poll_init(&s->loop, &s->highest_descriptor, high) == 0) {
+        uv_poll_start(&s->highest_descriptor, UV_READABLE, NULL);
+        uv_close((uv_handle_t *)&s->highest_descriptor, NULL);
+    }
+    if (high >= 0)
+        close(high);
+    close(ends[0]);
+    close(ends[1]);
+#else
+    (void)s;
+#endif
+}
+
 static bool start_loop(server *s, fault *err) {
     int status = uv_loop_init(&s->loop);
     if (status == 0 && (status = uv_async_init(&s->loop, &s->wake, on_wake)) != 0)
@@ -177,6 +205,7 @@ static bool start_loop(server *s, fault *err) {
     uv_timer_init(&s->loop, &s->deadline);
     uv_timer_init(&s->loop, &s->accept_retry);
     s->wake.data = s->sweep.data = s->deadline.data = s->accept_retry.data = s;
+    reserve_descriptors(s);
     return true;
 }
 

@@ -1,11 +1,15 @@
 /* Fails each of the daemon's own allocations in turn (match_memory.c does the match's), while one game joins,
  * plays and leaves. That game may lose its connection; one that was playing before must notice nothing. */
 #include <stdio.h>
+#include <unistd.h>
 
 #include "net/server.h"
 #include "tests/memory/allocator.h"
 #include "tests/support/daemon.h"
 #include "tests/support/test.h"
+
+/* Descriptors held open, so that the visitor's is far above any that the loop has met. */
+enum { FILLERS = 100 };
 
 static atomic_long countdown;
 
@@ -54,10 +58,15 @@ static long serve_with_failure(long number) {
     peer *resident = peer_join(server_address(s));
     peer_expect(resident, "ready", "{'type':'world'}");
     peer_expect(resident, "controls", "{'type':'snapshot','tick':1}");
+    int fillers[FILLERS];
+    for (int i = 0; i < FILLERS; i++)
+        fillers[i] = dup(resident->socket);
     countdown = number;
     allocation_fails = is_doomed;
     visit(server_address(s));
     allocation_fails = NULL;
+    for (int i = 0; i < FILLERS; i++)
+        close(fillers[i]);
     peer_expect(resident, "controls", "{'type':'snapshot','tick':2}");
     peer_close(resident);
     server_destroy(s);
@@ -65,10 +74,8 @@ static long serve_with_failure(long number) {
 }
 
 TEST(a_failed_allocation_in_the_daemon_costs_one_connection_at_most) {
-
     allocation_exempt = true; /* this thread is the games */
     long number = 0;
-
     for (bool failed = true; failed; failed = countdown <= 0) {
         long left = serve_with_failure(++number);
         for (int again = 0; left > 0 && again < 4; again++)
