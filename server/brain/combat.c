@@ -119,10 +119,18 @@ const behaviour_type strafe_behaviour = {
     strafe,
     USES_LEGS};
 
+/* The floor below is near and always hidden, but the way there may be long and in full view. */
+#define OTHER_STOREY_REACHES 2
+
 enum { REFUGE_THREAT, REFUGE_DISTANCE, REFUGE_PACE };
 
 static bool is_hidden(const thought *t, vec3 place, vec3 threat) {
     return !nav_sight(t->body->space, &t->want->beliefs, threat, place);
+}
+
+static bool is_on_other_storey(const thought *t, vec3 place) {
+    return fabsf(place.z - t->self.pos.z) > 2 * t->radius &&
+           !nav_walkable(t->body->space, NULL, t->self.pos, place);
 }
 
 /* How much nearer than the bot is now a straight run to `place` would bring it to the threat. */
@@ -142,6 +150,8 @@ static bool find_refuge(thought *t, vec3 threat, float reach, bool cover, vec3 *
         float score = (cover ? -v3_distance(place, t->self.pos) : v3_distance(place, threat)) -
                       3 * run_past(t, place, threat);
         float bonus = cover ? 0 : reach / 3;
+        if (score + bonus > best && is_on_other_storey(t, place))
+            score -= OTHER_STOREY_REACHES * reach;
         if (score + bonus <= best)
             continue;
         bool hidden = is_hidden(t, place, threat);
@@ -190,11 +200,16 @@ static behaviour_result take_cover(thought *t, const behaviour *b) {
     vec3 threat = thought_position(t, it);
     if (slot->phase && !is_hidden(t, slot->point, threat))
         slot->phase = 0;
-    if (!slot->phase && t->now >= slot->due) {
-        slot->phase = find_refuge(t, threat, maxf(thought_distance(t, b->set[REFUGE_DISTANCE]), t->radius),
-                                  true, &slot->point);
-        slot->due = t->now + 0.5;
-        slot->count++;
+    /* On the way to another storey, it keeps looking for cover on this one. */
+    if (t->now >= slot->due && (!slot->phase || is_on_other_storey(t, slot->point))) {
+        float reach = maxf(thought_distance(t, b->set[REFUGE_DISTANCE]), t->radius);
+        vec3 place;
+        if (find_refuge(t, threat, reach, true, &place) && (!slot->phase || !is_on_other_storey(t, place))) {
+            slot->phase = 1;
+            slot->point = place;
+            slot->count++;
+        }
+        slot->due = t->now + (slot->phase && is_on_other_storey(t, slot->point) ? 0.1 : 0.5);
     }
     if (!slot->phase)
         return BEHAVIOUR_IDLE;
@@ -202,7 +217,9 @@ static behaviour_result take_cover(thought *t, const behaviour *b) {
         legs_go_to(t, b, slot->point, (trip_plan){slot->count, 0, thought_number(t, b->set[REFUGE_PACE]), 1});
     if (result == BEHAVIOUR_DONE)
         eyes_look_at(t, it, LOOK_AT);
-    slot->phase = result != BEHAVIOUR_FAILED;
+    /* It stops a little short of the place, which at the edge of cover may be in view. */
+    bool exposed = result == BEHAVIOUR_DONE && !is_hidden(t, t->self.pos, threat);
+    slot->phase = result != BEHAVIOUR_FAILED && !exposed;
     return slot->phase ? BEHAVIOUR_BUSY : BEHAVIOUR_IDLE;
 }
 

@@ -46,16 +46,19 @@ void breakout_init(breakout *game, const breakout_options *options) {
     *game = (breakout){.options = *options, .health = 1};
     const level *l = options->level;
     fault err;
-    json_t *wire = level_to_wire(l, AXES_2D);
-    char *text = json_dumps(wire, 0);
-    game->costs = malloc((size_t)l->grid.width * (size_t)l->grid.height * sizeof *game->costs);
-    require(text && game->costs && physics_init(&game->physics, l, RADIUS, &err), NULL);
+    plan_init(&game->plan, options->storeys, RADIUS);
+    json_t *wire = l ? level_to_wire(l, AXES_2D) : NULL;
+    char *text = l ? json_dumps(wire, 0) : plan_wire(&game->plan);
+    game->costs = l ? malloc((size_t)l->grid.width * (size_t)l->grid.height * sizeof *game->costs) : NULL;
+    require(text && (game->costs || !l) && physics_init(&game->physics, l, RADIUS, &err), NULL);
     for (int i = 0; i < (options->connections == 2 ? 2 : 1); i++) {
         understudy *u = game->clients[i] = understudy_create(&options->connection);
         understudy_world world = {.seed = options->seed,
                                   .tick_rate = 1 / DT,
                                   .buttons = (const char *[]){"fire", NULL},
-                                  .level = text};
+                                  .dims = l ? 2 : 3,
+                                  .level = text,
+                                  .extra = l ? NULL : PLAN_WORLD};
         require(understudy_set_world(u, &world) && understudy_wait(u), u);
     }
     for (int i = 0; i < options->guard_count; i++) {
@@ -66,8 +69,8 @@ void breakout_init(breakout *game, const breakout_options *options) {
                                 .weapon_range = WEAPON_RANGE,
                                 .cooldown = COOLDOWN};
         understudy *u = client_of(game, i);
-        require(understudy_spawn(
-                    u, &(understudy_bot){(uint32_t)i + 1, "guard", body, .params = options->params}) &&
+        require(understudy_spawn(u, &(understudy_bot){(uint32_t)i + 1, "guard", plan_body(&game->plan, body),
+                                                      .params = options->params}) &&
                     understudy_wait(u),
                 u);
         add_body(game, options->guards[i], GUARD_SPEED);
@@ -93,6 +96,7 @@ void breakout_deinit(breakout *game) {
     }
     free(game->trails);
     free(game->costs);
+    plan_deinit(&game->plan);
     physics_deinit(&game->physics);
     understudy_destroy(game->clients[0]);
     understudy_destroy(game->clients[1]);
@@ -104,10 +108,12 @@ static void describe(breakout *game, understudy *u) {
         bool guard = i < game->options.guard_count;
         if (body->absent)
             continue;
-        understudy_add(u, &(understudy_entity){guard ? (uint32_t)i + 1 : INTRUDER_ID, "player",
-                                               sandbox_vec(body->pos), sandbox_vec(body->vel),
-                                               sandbox_vec(guard ? game->facings[i] : v2(1, 0)),
-                                               .radius = RADIUS, .team = guard ? 1 : 2});
+        understudy_add(
+            u, &(understudy_entity){
+                   guard ? (uint32_t)i + 1 : INTRUDER_ID, "player",
+                   plan_vec(plan_body_centre(&game->plan, (uint32_t)i, body->pos)), sandbox_vec(body->vel),
+                   guard ? plan_facing(game->facings[i], game->pitches[i]) : plan_facing(v2(1, 0), 0),
+                   .radius = RADIUS, .team = guard ? 1 : 2});
         understudy_stat(u, "health", guard ? 1 : game->health);
     }
     for (int i = 0; i < game->options.exit_count; i++)
@@ -129,7 +135,8 @@ static void read_events(breakout *game, const understudy *u) {
         if (!understudy_event_is(event, "squad"))
             continue;
         log->ordered_at = log->orders++ ? log->ordered_at : game->time;
-        log->post = sandbox_flat(understudy_event_vec(event, "pos"));
+        understudy_vec post = understudy_event_vec(event, "pos");
+        log->post = plan_place(&game->plan, v3(post.x, post.y, post.z));
         snprintf(log->role, sizeof log->role, "%s", understudy_event_text(event, "role"));
         snprintf(log->why, sizeof log->why, "%s", understudy_event_text(event, "why"));
     }
@@ -142,9 +149,15 @@ static void obey(breakout *game, int guard) {
     memcpy(words, &pad, sizeof pad);
     for (size_t i = 0; i < COUNT_OF(words); i++)
         game->logs[guard].hash = (game->logs[guard].hash ^ words[i]) * 0x100000001b3u;
-    body->stick = sandbox_flat(pad.move);
-    vec2 facing = game->facings[guard] =
-        sandbox_turn_toward(game->facings[guard], sandbox_flat(pad.aim), 540 * DEGREES * DT);
+    float turn = 540 * DEGREES * DT;
+    if (test_setting == IN_FIRST_PERSON) {
+        body->stick = plan_look_and_move(pad, turn, &game->facings[guard], &game->pitches[guard]);
+    } else {
+        body->stick = sandbox_flat(pad.move);
+        game->facings[guard] = sandbox_turn_toward(game->facings[guard], sandbox_flat(pad.aim), turn);
+        game->pitches[guard] = trig_angle(v2(v2_length(sandbox_flat(pad.aim)), pad.aim.z));
+    }
+    vec2 facing = game->facings[guard];
     if (!pad.buttons || body->absent || game->time < game->next_shot[guard])
         return;
     game->next_shot[guard] = game->time + COOLDOWN;
@@ -238,7 +251,10 @@ void breakout_play(breakout *game, double seconds) {
             obey(game, i);
         if (game->options.exit_count)
             run_for_it(game);
-        require(physics_step(&game->physics, DT), NULL);
+        if (game->plan.level)
+            plan_step(&game->plan, &game->physics, DT);
+        else
+            require(physics_step(&game->physics, DT), NULL);
         for (int i = 0; game->trails && i <= game->options.guard_count; i++)
             picture_dot(&game->trails->canvas, game->physics.bodies.items[i].pos, 3,
                         i < game->options.guard_count ? picture_colour((uint32_t)i + 1) : 0x000000ffu);

@@ -2,13 +2,13 @@
  * the exits. It moves bodies with the sandbox's physics, and the intruder finds its way with no help from the
  * server. A failure of the client aborts. */
 #pragma once
-#include "sandbox/physics.h"
-#include "understudy.h"
+#include "tests/support/floor_plan.h"
 
 enum { MOST_GUARDS = 12, INTRUDER_ID = 100, MOST_BREAKOUT_EXITS = 8 };
 
 typedef struct {
-    const level *level; /* a grid of one-unit cells */
+    const level *level;  /* a grid of one-unit cells */
+    const char *storeys; /* or else a drawing, as floor_plan.h describes; the intruder cannot run there */
     understudy_options connection;
     int connections; /* 1; with 2, the guards alternate between them, and `connection` must name a match */
     uint64_t seed;
@@ -35,7 +35,9 @@ typedef struct breakout {
     breakout_options options;
     understudy *clients[2];
     physics physics; /* the guards' bodies, then the intruder's; set `absent` to take one out */
+    floor_plan plan;
     vec2 facings[MOST_GUARDS];
+    float pitches[MOST_GUARDS];
     guard_log logs[MOST_GUARDS];
     double time, next_shot[MOST_GUARDS];
     float health;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "sandbox/game.h"
+#include "tests/support/floor_plan.h"
 #include "tests/support/in_process.h"
 
 enum { SHIPS = 20, BUNCHED_RADII = 6 };
@@ -18,6 +19,10 @@ sandbox_result contest_play(const char *game, sandbox_options options, double *s
     in_process host = {.timed = server_ns};
     sandbox_result result;
     fault err;
+    if (test_setting != ON_GRID) {
+        options.three_d = true;
+        options.moves = test_setting == IN_FIRST_PERSON ? "first_person" : "stick";
+    }
     options.client =
         (understudy_options){.transport = in_process_transport(&host), .log = ignore_late_arrivals};
     if (!sandbox_play(game, &options, &result, &err)) {

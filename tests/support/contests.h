@@ -1,4 +1,5 @@
-/* Sample games played in this process, for measuring brains against each other. A failure aborts. */
+/* Sample games played in this process, for measuring brains against each other. Within
+ * TEST_SETTINGS they are played on two storeys too. A failure aborts. */
 #pragma once
 #include "sandbox/sandbox.h"
 

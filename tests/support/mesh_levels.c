@@ -21,16 +21,21 @@ static void add_quad(level *l, bool baked, const vec3 corners[4]) {
     must((baked ? mesh_add_polygon : mesh_add_face)(&l->mesh, indices, 4, &problem));
 }
 
-/* A box whose top rises along x from `start` to `high.z`. */
-static void add_wedge(level *l, vec3 low, vec3 high, float start) {
-    vec3 top[] = {v3(low.x, low.y, start), v3(high.x, low.y, high.z), high, v3(low.x, high.y, start)},
+void mesh_add_block(level *l, vec3 low, vec2 high, const float tops[4]) {
+    vec3 top[] = {v3(low.x, low.y, tops[0]), v3(high.x, low.y, tops[1]), v3(high.x, high.y, tops[2]),
+                  v3(low.x, high.y, tops[3])},
          bottom[4];
     for (int i = 0; i < 4; i++)
         bottom[i] = v3(top[i].x, top[i].y, low.z);
     add_quad(l, false, top);
-    add_quad(l, false, bottom);
+    add_quad(l, false, (vec3[]){bottom[3], bottom[2], bottom[1], bottom[0]});
     for (int i = 0; i < 4; i++)
         add_quad(l, false, (vec3[]){bottom[i], bottom[(i + 1) % 4], top[(i + 1) % 4], top[i]});
+}
+
+/* A box whose top rises along x from `start` to `high.z`. */
+static void add_wedge(level *l, vec3 low, vec3 high, float start) {
+    mesh_add_block(l, low, v3_ground(high), (float[]){start, high.z, high.z, start});
 }
 
 level *mesh_two_storeys(const char *marks) {

@@ -6,6 +6,9 @@
 #define STANDING 0.9f /* a person's centre above the ground */
 #define UPSTAIRS 3.f
 
+/* Adds a closed box, wound outward. The heights of its top run anticlockwise from the corner at `low`. */
+void mesh_add_block(level *l, vec3 low, vec2 high, const float tops[4]);
+
 /* A hall of 24 by 12. Over x from 12 on lies an upper floor, reached by a ramp along y = 0 to 3 that starts
  * at x = 4. On both storeys a wall at x = 18 has a doorway from y = 5 to 7. `marks` (may be NULL) is more of
  * the wire's value, such as "'portals':[...]", with z up. */

@@ -11,6 +11,7 @@
 #define ACCEL 30.f
 #define THRUST_ACCEL 7.f
 #define TURN_DEGREES 200.f
+#define LOOK_DEGREES 540.f
 #define DT (1 / 60.f)
 enum { MOST_ROWS = 128 };
 
@@ -35,7 +36,9 @@ stage *stage_open(stage_options options) {
     s->options = options;
     for (char *c = text; *c; c++)
         *c = (char)(isalnum((unsigned char)*c) ? '.' : *c);
-    level *l = options.rows ? level_of_rows(text) : NULL;
+    plan_init(&s->plan, options.rows, STAGE_RADIUS);
+    char *mesh = s->plan.level ? plan_wire(&s->plan) : NULL;
+    level *l = options.rows && !mesh ? level_of_rows(text) : NULL;
     fault err;
     require(s, physics_init(&s->physics, l, STAGE_RADIUS, &err));
     level_destroy(l);
@@ -49,12 +52,14 @@ stage *stage_open(stage_options options) {
     understudy_world world = {options.seed,
                               .buttons = (const char *[]){"fire", "dash", "use", NULL},
                               .kinds = (const char *[]){"coin", NULL},
-                              .rows = options.rows ? rows : NULL,
-                              .level = options.level,
-                              .extra = options.world};
+                              .dims = mesh ? 3 : 2,
+                              .rows = options.rows && !mesh ? rows : NULL,
+                              .level = mesh ? mesh : options.level,
+                              .extra = mesh ? PLAN_WORLD : options.world};
     require(s, s->client && understudy_set_world(s->client, &world) &&
                    (!options.brain || understudy_load_brain(s->client, "mine", options.brain)) &&
                    understudy_wait(s->client));
+    free(mesh);
     free(text);
     return s;
 }
@@ -62,6 +67,7 @@ stage *stage_open(stage_options options) {
 void stage_close(stage *s) {
     understudy_destroy(s->client);
     physics_deinit(&s->physics);
+    plan_deinit(&s->plan);
     array_free(&s->events);
     free(s);
 }
@@ -70,7 +76,18 @@ vec2 stage_mark(const stage *s, char mark) {
     const char *rows = s->options.rows, *at = strchr(rows, mark);
     require(s, at);
     long width = (long)strcspn(rows, "\n") + 1, row = (at - rows) / width;
-    return v2((float)((at - rows) % width) + 0.5f, (float)row + 0.5f);
+    vec2 drawn = v2((float)((at - rows) % width) + 0.5f, (float)row + 0.5f);
+    return plan_place(&s->plan, plan_centre(&s->plan, drawn));
+}
+
+vec3 stage_centre(const stage *s, const actor *a) {
+    a = a->holder ? &s->actors[a->holder - 1] : a;
+    return plan_body_centre(&s->plan, a->id - 1, a->pos);
+}
+
+bool stage_clear(const stage *s, const actor *from, const actor *to, float radius) {
+    return s->plan.level ? mesh_physics_clear(&s->plan.physics, stage_centre(s, from), stage_centre(s, to))
+                         : terrain_clear(&s->physics.terrain, from->pos, to->pos, radius);
 }
 
 static bool is(const actor *a, const char *kind) {
@@ -96,7 +113,8 @@ actor *stage_spawn(stage *s, understudy_bot bot, vec2 pos) {
     bot.body.radius = STAGE_RADIUS;
     bot.body.speed = SPEED;
     bool thrusts = bot.body.moves && strcmp(bot.body.moves, "thrust") == 0;
-    bot.body.turn_rate = thrusts ? TURN_DEGREES : 0;
+    bot.body.turn_rate = thrusts ? TURN_DEGREES : test_setting == IN_FIRST_PERSON ? LOOK_DEGREES : 0;
+    bot.body = plan_body(&s->plan, bot.body);
     bot.body.accel = thrusts ? THRUST_ACCEL : ACCEL;
     if (!understudy_spawn(s->client, &bot) || !understudy_wait(s->client))
         return NULL;
@@ -125,10 +143,11 @@ static understudy_vec out(vec2 v) {
 
 static void describe(stage *s, const actor *a) {
     understudy *u = s->client;
-    understudy_add(
-        u, &(understudy_entity){a->id, a->kind, out(a->holder ? s->actors[a->holder - 1].pos : a->pos),
-                                out(a->vel), out(a->facing), out(a->size), a->size.x > 0 ? 0 : STAGE_RADIUS,
-                                a->team, a->holder != 0, a->holder});
+    vec3 size = v3_from(a->size, s->plan.level && a->size.x > 0 ? PLAN_BODY_HEIGHT : 0);
+    understudy_add(u, &(understudy_entity){a->id, a->kind, plan_vec(stage_centre(s, a)), out(a->vel),
+                                           plan_facing(a->facing, a->pitch), plan_vec(size),
+                                           a->size.x > 0 ? 0 : STAGE_RADIUS, a->team, a->holder != 0,
+                                           a->holder});
     if (is(a, "player") || is(a, "target"))
         understudy_stat(u, "health", a->health);
     if (a->coolness > 0)
@@ -152,7 +171,7 @@ static void log_event(stage *s, const understudy_event *from) {
     understudy_vec pos = understudy_event_vec(from, "pos");
     stage_event e = {.bot = understudy_event_id(from, "bot"),
                      understudy_event_id(from, "id"),
-                     {pos.x, pos.y},
+                     plan_place(&s->plan, v3(pos.x, pos.y, pos.z)),
                      s->time,
                      understudy_event_number(from, "frustration"),
                      understudy_event_number(from, "happiness")};
@@ -212,14 +231,21 @@ static void drive(stage *s, actor *bot, physics_body *body) {
             v2_unit(v2_rotate(bot->facing, trig_direction(pad.move.x * TURN_DEGREES * DEGREES * DT)));
         body->vel = v2_mad(body->vel, v2_mad(v2_scale(bot->facing, pad.move.y), body->vel, -1 / SPEED),
                            THRUST_ACCEL * DT);
+    } else if (test_setting == IN_FIRST_PERSON) {
+        body->stick = plan_look_and_move(pad, LOOK_DEGREES * DEGREES * DT, &bot->facing, &bot->pitch);
     } else if (pad.aim.x != 0 || pad.aim.y != 0) {
         bot->facing = v2(pad.aim.x, pad.aim.y);
+        if (pad.aim.z != 0) {
+            bot->pitch = trig_angle(v2(v2_length(bot->facing), pad.aim.z));
+            bot->facing = v2_unit(bot->facing);
+        }
     }
     for (actor *it = s->actors;
          it < s->actors + s->count && (!s->options.needs_use || pad.pressed & STAGE_USE); it++) {
-        vec2 gap = v2(maxf(fabsf(it->pos.x - bot->pos.x) - it->size.x / 2, 0),
-                      maxf(fabsf(it->pos.y - bot->pos.y) - it->size.y / 2, 0));
-        if (!it->absent && !it->holder && v2_length(gap) < (it->size.x > 0 ? 1.5f : 2.3f) * STAGE_RADIUS)
+        vec3 apart = v3_sub(stage_centre(s, it), stage_centre(s, bot));
+        vec2 gap = v2(maxf(fabsf(apart.x) - it->size.x / 2, 0), maxf(fabsf(apart.y) - it->size.y / 2, 0));
+        if (!it->absent && !it->holder && fabsf(apart.z) < PLAN_BODY_HEIGHT &&
+            v2_length(gap) < (it->size.x > 0 ? 1.5f : 2.3f) * STAGE_RADIUS)
             touch(s, bot, it);
     }
 }
@@ -239,7 +265,10 @@ void stage_step(stage *s) {
         if (a->wall != NO_ID)
             s->physics.terrain.list.items[a->wall].off = a->open || a->absent;
     }
-    require(s, physics_step(&s->physics, DT));
+    if (s->plan.level)
+        plan_step(&s->plan, &s->physics, DT);
+    else
+        require(s, physics_step(&s->physics, DT));
     for (uint32_t i = 0; i < s->count; i++) {
         const physics_body *body = &s->physics.bodies.items[i];
         actor *a = &s->actors[i];

@@ -7,9 +7,11 @@
  *     stage_play(s, 2);
  *
  * A bot picks up weapons, trinkets, keys and loot, hands trinkets in at a base, works switches, and opens the
- * doors that are not locked or that it has the key to. */
+ * doors that are not locked or that it has the key to.
+ *
+ * The rows may draw two storeys, as floor_plan.h describes. */
 #pragma once
-#include "sandbox/physics.h"
+#include "tests/support/floor_plan.h"
 #include "tests/support/in_process.h"
 
 #define STAGE_RADIUS 0.35f
@@ -37,6 +39,7 @@ typedef struct {
 
     /* A bot's. */
     bool is_bot;
+    float pitch;
     understudy_controller pad;
     uint32_t presses[3], keys, taken, delivered;
     char state[32];
@@ -55,6 +58,7 @@ typedef struct {
     in_process host;
     understudy *client;
     physics physics;
+    floor_plan plan;
     actor actors[STAGE_ACTORS];
     uint32_t count;
     int ticks;
@@ -68,6 +72,10 @@ typedef struct {
 stage *stage_open(stage_options options);
 void stage_close(stage *s);
 vec2 stage_mark(const stage *s, char mark);
+/* Where an actor is in the game's own coordinates. */
+vec3 stage_centre(const stage *s, const actor *a);
+/* Whether a ball of that radius, or on two storeys a ray, gets from one actor to the other. */
+bool stage_clear(const stage *s, const actor *from, const actor *to, float radius);
 
 /* A door or an obstacle is a box of one cell. The rest have a body's radius, and move by `vel`. */
 actor *stage_add(stage *s, const char *kind, vec2 pos);

@@ -1,4 +1,5 @@
-/* The explorer on the real server, over TCP. */
+/* The explorer on the real server, over TCP. Each test plays on a grid, and on a mesh where the same marks
+ * lie on two storeys. */
 #include <string.h>
 
 #include "tests/support/daemon.h"
@@ -63,14 +64,21 @@ static actor *add_locked_door(char mark, float lock) {
     return door;
 }
 
-#define CORRIDOR \
+#define CORRIDOR_FLAT \
     "###############################\n" \
     "#.............................#\n" \
     "#a.......b..c..s..d..e......xf#\n" \
     "#.............................#\n" \
     "###############################\n"
+#define CORRIDOR_STOREYS \
+    "###############################|###############################\n" \
+    "#    .....................    #|#.>>>..........#..........<<<.#\n" \
+    "#    ....b..c..s..d..e....    #|#...........a..#........f.....#\n" \
+    "#    .....................    #|#..............#.........x....#\n" \
+    "###############################|###############################\n"
+#define CORRIDOR FLAT_OR_STOREYS(CORRIDOR_FLAT, CORRIDOR_STOREYS)
 
-TEST(cooler_points_come_first_more_often_but_not_always) {
+TEST_SETTINGS(cooler_points_come_first_more_often_but_not_always, 1) {
     int cooler_first = 0;
     for (uint64_t seed = 1; seed <= 40; seed++) {
         begin_with((stage_options){CORRIDOR, .seed = seed}, NULL);
@@ -82,7 +90,7 @@ TEST(cooler_points_come_first_more_often_but_not_always) {
     finish();
 }
 
-TEST(distance_weighs_against_coolness_and_the_exit_comes_last) {
+TEST_SETTINGS(distance_weighs_against_coolness_and_the_exit_comes_last, 1) {
     begin_with((stage_options){CORRIDOR}, "{\"noise\": 0}");
     add_point('a', 10);
     add_point('d', 9);
@@ -92,7 +100,7 @@ TEST(distance_weighs_against_coolness_and_the_exit_comes_last) {
     finish();
 }
 
-TEST(a_point_passed_on_the_way_is_visited) {
+TEST_SETTINGS(a_point_passed_on_the_way_is_visited, 1) {
     begin(CORRIDOR);
     add_point('a', 100);
     add_point('b', 1);
@@ -102,18 +110,33 @@ TEST(a_point_passed_on_the_way_is_visited) {
     finish();
 }
 
-TEST(with_no_points_it_tours_the_rooms_and_dead_ends) {
-    begin("#########################\n"
-          "#......###......#########\n"
-          "#..s...........b.......c#\n"
-          "#.x....###......#########\n"
-          "#......###......#########\n"
-          "############.############\n"
-          "############.############\n"
-          "#########.......#########\n"
-          "#########...d...#########\n"
-          "#########.......#########\n"
-          "#########################\n");
+#define ROOMS_FLAT \
+    "#########################\n" \
+    "#......###......#########\n" \
+    "#..s...........b.......c#\n" \
+    "#.x....###......#########\n" \
+    "#......###......#########\n" \
+    "############.############\n" \
+    "############.############\n" \
+    "#########.......#########\n" \
+    "#########...d...#########\n" \
+    "#########.......#########\n" \
+    "#########################\n"
+#define ROOMS_STOREYS \
+    "#################|#################\n" \
+    "##########......#|#......###......#\n" \
+    "#######   ..b...#|#..s...>>>..d...#\n" \
+    "##########......#|#.x....###......#\n" \
+    "#c..............#|#......###......#\n" \
+    "############ ####|############^#.##\n" \
+    "############ ####|############^#.##\n" \
+    "############ ####|############^#.##\n" \
+    "#################|############...##\n" \
+    "#################|#################\n"
+#define ROOMS FLAT_OR_STOREYS(ROOMS_FLAT, ROOMS_STOREYS)
+
+TEST_SETTINGS(with_no_points_it_tours_the_rooms_and_dead_ends, 1) {
+    begin(ROOMS);
     float nearest[2] = {INFINITY, INFINITY};
     while (!stage_count(s, "finished") && s->time < 40) {
         stage_play(s, 0.1);
@@ -125,7 +148,7 @@ TEST(with_no_points_it_tours_the_rooms_and_dead_ends) {
     finish();
 }
 
-TEST_EACH(a_short_term_target_goes_first_and_the_long_term_one_is_kept, 3) {
+TEST_SETTINGS(a_short_term_target_goes_first_and_the_long_term_one_is_kept, 3) {
     static const char *const kinds[] = {"loot", "key", "player"}, *const states[] = {"collect", "take_key",
                                                                                      "fight"};
     begin_with((stage_options){CORRIDOR}, "{\"noise\": 0}");
@@ -143,7 +166,7 @@ TEST_EACH(a_short_term_target_goes_first_and_the_long_term_one_is_kept, 3) {
     finish();
 }
 
-#define FORK \
+#define FORK_FLAT \
     "###########################\n" \
     "#s.......................a#\n" \
     "#....1...................x#\n" \
@@ -154,8 +177,20 @@ TEST_EACH(a_short_term_target_goes_first_and_the_long_term_one_is_kept, 3) {
     "#####.#####################\n" \
     "#####4.....b.......c#######\n" \
     "###########################\n"
+#define FORK_STOREYS \
+    "###########################|###########################\n" \
+    "#s.......................a#|###########################\n" \
+    "#....1...................x#|###########........c#######\n" \
+    "#####.#####################|###########.###############\n" \
+    "#####2#####################|#####^#####.###############\n" \
+    "##### #####################|#####^#####.###############\n" \
+    "#####3#####################|#####^#####.###############\n" \
+    "##### #####################|#####.#####.###############\n" \
+    "###########################|#####4.....b###############\n" \
+    "###########################|###########################\n"
+#define FORK FLAT_OR_STOREYS(FORK_FLAT, FORK_STOREYS)
 
-TEST_EACH(a_trail_of_loot_leads_it_into_a_branch_which_it_then_explores, 2) {
+TEST_SETTINGS(a_trail_of_loot_leads_it_into_a_branch_which_it_then_explores, 2) {
     begin(FORK);
     add_point('a', 100);
     add_point('b', 1);
@@ -167,7 +202,7 @@ TEST_EACH(a_trail_of_loot_leads_it_into_a_branch_which_it_then_explores, 2) {
     finish();
 }
 
-#define VAULT \
+#define VAULT_FLAT \
     "#####################\n" \
     "#k..#.......#.......#\n" \
     "#...#..s....d....p..#\n" \
@@ -175,9 +210,18 @@ TEST_EACH(a_trail_of_loot_leads_it_into_a_branch_which_it_then_explores, 2) {
     "#.###.......#########\n" \
     "#...........#########\n" \
     "#####################\n"
+#define VAULT_STOREYS \
+    "#####################|#####################\n" \
+    "#####.......#...    #|#..............#<<<.#\n" \
+    "#####..s....d....p..#|#.............k#....#\n" \
+    "#####.......#.......#|#..............#.x..#\n" \
+    "#####.......#########|#.###################\n" \
+    "#    .......#########|#.>>>################\n" \
+    "#####################|#####################\n"
+#define VAULT FLAT_OR_STOREYS(VAULT_FLAT, VAULT_STOREYS)
 
 /* By a key and by a switch, by touch and by `use`, and in a game that says nothing of locks. */
-TEST_EACH(it_remembers_a_locked_door_finds_what_opens_it_and_comes_back, 8) {
+TEST_SETTINGS(it_remembers_a_locked_door_finds_what_opens_it_and_comes_back, 8) {
     begin_with((stage_options){VAULT, .seed = 2, .needs_use = _i & 2, .terse = _i & 4}, NULL);
     add_point('p', 1);
     actor *door = add_locked_door('d', 3);
@@ -188,7 +232,7 @@ TEST_EACH(it_remembers_a_locked_door_finds_what_opens_it_and_comes_back, 8) {
     finish();
 }
 
-TEST(it_does_not_try_a_key_that_does_not_fit) {
+TEST_SETTINGS(it_does_not_try_a_key_that_does_not_fit, 1) {
     begin(VAULT);
     add_point('p', 1);
     add_locked_door('d', 3);
@@ -198,7 +242,7 @@ TEST(it_does_not_try_a_key_that_does_not_fit) {
     finish();
 }
 
-#define RING \
+#define RING_FLAT \
     "###################\n" \
     "#s.......#......px#\n" \
     "#.######.#.######.#\n" \
@@ -208,8 +252,19 @@ TEST(it_does_not_try_a_key_that_does_not_fit) {
     "#.###############.#\n" \
     "#.................#\n" \
     "###################\n"
+#define RING_STOREYS \
+    "###################|###################\n" \
+    "#s.......#......px#|###################\n" \
+    "#.######.#.######.#|###################\n" \
+    "# ######.d.###### #|#^#.............#^#\n" \
+    "# ############### #|#^#.###########.#^#\n" \
+    "# ############### #|#^#.###########.#^#\n" \
+    "# ############### #|#...###########...#\n" \
+    "###################|###################\n" \
+    "###################|###################\n"
+#define RING FLAT_OR_STOREYS(RING_FLAT, RING_STOREYS)
 
-TEST_EACH(it_learns_of_a_change_only_on_seeing_it_and_goes_round, 2) {
+TEST_SETTINGS(it_learns_of_a_change_only_on_seeing_it_and_goes_round, 2) {
     begin(RING);
     add_point('p', 1);
     actor *barrier = add(_i ? "obstacle" : "door", 'd');
@@ -226,7 +281,7 @@ TEST_EACH(it_learns_of_a_change_only_on_seeing_it_and_goes_round, 2) {
     finish();
 }
 
-TEST(it_keeps_off_a_hazard) {
+TEST_SETTINGS(it_keeps_off_a_hazard, 1) {
     begin(VAULT);
     add_point('p', 1);
     actor *fire = stage_add(s, "hazard", v2(10, 2.5f));
@@ -250,7 +305,7 @@ static float mean_speed(double seconds) {
     return distance / (float)seconds;
 }
 
-TEST(frustration_fills_at_a_rising_pace_then_happiness_drains_and_it_leaves) {
+TEST_SETTINGS(frustration_fills_at_a_rising_pace_then_happiness_drains_and_it_leaves, 1) {
     begin_with((stage_options){VAULT, .seed = 1}, QUICK_TEMPER);
     add_point('p', 1);
     add_locked_door('d', 3);
@@ -268,12 +323,20 @@ TEST(frustration_fills_at_a_rising_pace_then_happiness_drains_and_it_leaves) {
     finish();
 }
 
-TEST(with_the_way_back_shut_too_it_is_trapped) {
-    begin_with((stage_options){"#################\n"
-                               "#s.e.........d.x#\n"
-                               "####...p.....####\n"
-                               "#################\n"},
-               "{\"frustration_rate\": 0.5}");
+#define SNARE_FLAT \
+    "#################\n" \
+    "#s.e.........d.x#\n" \
+    "####...p.....####\n" \
+    "#################\n"
+#define SNARE_STOREYS \
+    "#################|#################\n" \
+    "#    .e......d.x#|#.>>>############\n" \
+    "#######...p..####|#......s#########\n" \
+    "#################|#################\n"
+#define SNARE FLAT_OR_STOREYS(SNARE_FLAT, SNARE_STOREYS)
+
+TEST_SETTINGS(with_the_way_back_shut_too_it_is_trapped, 1) {
+    begin_with((stage_options){SNARE}, "{\"frustration_rate\": 0.5}");
     add_point('p', 1);
     add_locked_door('d', 1);
     actor *behind = add("door", 'e');
@@ -285,7 +348,7 @@ TEST(with_the_way_back_shut_too_it_is_trapped) {
     finish();
 }
 
-TEST(progress_calms_it) {
+TEST_SETTINGS(progress_calms_it, 1) {
     begin_with((stage_options){VAULT, .seed = 1}, QUICK_TEMPER);
     add_point('p', 1);
     actor *door = add_locked_door('d', 3);
@@ -298,7 +361,7 @@ TEST(progress_calms_it) {
     finish();
 }
 
-TEST(a_later_explorer_has_its_own_memory_and_both_notice_new_stock) {
+TEST_SETTINGS(a_later_explorer_has_its_own_memory_and_both_notice_new_stock, 1) {
     begin(CORRIDOR);
     add_point('a', 1);
     actor *loot = add("loot", 'b');
@@ -312,7 +375,7 @@ TEST(a_later_explorer_has_its_own_memory_and_both_notice_new_stock) {
     finish();
 }
 
-TEST(loot_that_is_always_in_stock_does_not_hold_it_for_ever) {
+TEST_SETTINGS(loot_that_is_always_in_stock_does_not_hold_it_for_ever, 1) {
     begin(CORRIDOR);
     add_point('a', 1);
     actor *loot[2] = {add("loot", 'c'), add("loot", 'd')};
@@ -324,7 +387,7 @@ TEST(loot_that_is_always_in_stock_does_not_hold_it_for_ever) {
     finish();
 }
 
-TEST(a_key_that_it_runs_over_before_noticing_is_in_its_pocket) {
+TEST_SETTINGS(a_key_that_it_runs_over_before_noticing_is_in_its_pocket, 1) {
     begin_with((stage_options){CORRIDOR,
                                .brain = "extends: explorer\nalways: [{say: has_key, if: holds key}]",
                                .terse = true},

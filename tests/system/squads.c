@@ -1,4 +1,5 @@
-/* Guards on the real server, over TCP, around a room with three doors. */
+/* Guards on the real server, over TCP, around a room with three doors. Each test plays on a grid, and on
+ * a mesh where the room is upstairs and the helpers start on the ground. */
 #include <string.h>
 
 #include "tests/support/breakout.h"
@@ -28,6 +29,29 @@
     "...............................\n" \
     "...............................\n"
 
+/* The same room on pillars. A ramp leads up to a landing at each door. */
+#define HOUSE_ON_PILLARS \
+    "            ......             |...............................\n" \
+    "            ......             |..................<<<..........\n" \
+    "            ......             |..................<<<..........\n" \
+    "            ......             |...............................\n" \
+    "    ##########.############    |.vv.#..........#..........#....\n" \
+    "    #.....................#    |.vv.........................vv.\n" \
+    "    #.....................#    |.vv.........................vv.\n" \
+    "....#.....................#    |............................vv.\n" \
+    "....#.....................#....|...............................\n" \
+    "..........................#....|...............................\n" \
+    "....#..........................|...............................\n" \
+    "....#..........................|...............................\n" \
+    "    #.....................#....|...............................\n" \
+    "    #.....................#....|...............................\n" \
+    "    #.....................#    |............................^^.\n" \
+    "    #######################    |....#..........#..........#.^^.\n" \
+    "                               |............................^^.\n" \
+    "                               |...............................\n" \
+    "                               |...............................\n" \
+    "                               |...............................\n"
+
 enum { NORTH, WEST, EAST };
 static const vec2 doors[] = {{14.5f, 4.5f}, {4.5f, 9.5f}, {26.5f, 11}};
 
@@ -42,7 +66,8 @@ static breakout_options siege(int guards) {
         server = daemon_start("--workers 2");
     }
     return (breakout_options){
-        .level = house,
+        .level = FLAT_OR_STOREYS(house, NULL),
+        .storeys = FLAT_OR_STOREYS(NULL, HOUSE_ON_PILLARS),
         .connection.address = server.address,
         .seed = 1,
         .guards = {{9.5f, 13.5f}, {6.5f, 17.5f}, {23.5f, 17.5f}, {24.5f, 1.5f}, {1.5f, 1.5f}},
@@ -84,7 +109,7 @@ static int count_role(const char *role) {
 }
 
 /* On one connection, and with the guards shared between two. */
-TEST_EACH(three_helpers_take_the_three_doors_from_outside, 2) {
+TEST_SETTINGS(three_helpers_take_the_three_doors_from_outside, 2) {
     breakout_options options = siege(4);
     options.connections = 1 + _i;
     options.connection.match = "siege";
@@ -102,10 +127,11 @@ TEST_EACH(three_helpers_take_the_three_doors_from_outside, 2) {
     finish();
 }
 
-TEST(the_call_goes_to_the_nearest_by_route_within_range_after_the_delay) {
+TEST_SETTINGS(the_call_goes_to_the_nearest_by_route_within_range_after_the_delay, 1) {
     breakout_options options = siege(4);
     options.params = "{\"helpers\": 1, \"call_delay\": 1, \"call_range\": 90}";
-    options.guards[1] = v2(10.5f, 16.5f); /* just through the wall */
+    options.guards[1] =
+        FLAT_OR_STOREYS(v2(10.5f, 16.5f), v2(41.5f, 14.5f)); /* just through the wall, or the floor */
     options.guards[2] = v2(1.5f, 5.5f);
     begin(options);
     breakout_play(&game, 3);
@@ -124,7 +150,7 @@ TEST(the_call_goes_to_the_nearest_by_route_within_range_after_the_delay) {
     finish();
 }
 
-TEST(one_helper_takes_the_door_that_the_enemy_is_likeliest_to_use) {
+TEST_SETTINGS(one_helper_takes_the_door_that_the_enemy_is_likeliest_to_use, 1) {
     breakout_options options = siege(2);
     options.guards[0] = v2(14.5f, 12.5f);
     options.intruder = v2(22.5f, 12.5f);
@@ -134,7 +160,7 @@ TEST(one_helper_takes_the_door_that_the_enemy_is_likeliest_to_use) {
     finish();
 }
 
-TEST(a_dead_helper_is_replaced_and_the_others_keep_their_doors) {
+TEST_SETTINGS(a_dead_helper_is_replaced_and_the_others_keep_their_doors, 1) {
     breakout_options options = siege(5);
     options.params = "{\"helpers\": 3}";
     options.guards[4] = v2(29.5f, 19.5f);
@@ -150,7 +176,7 @@ TEST(a_dead_helper_is_replaced_and_the_others_keep_their_doors) {
     finish();
 }
 
-TEST(a_helper_takes_over_from_a_dead_caller_and_the_last_one_fights_alone) {
+TEST_SETTINGS(a_helper_takes_over_from_a_dead_caller_and_the_last_one_fights_alone, 1) {
     breakout_options options = siege(3);
     options.intruder = v2(14.5f, 10.5f);
     begin(options);
@@ -168,10 +194,14 @@ TEST(a_helper_takes_over_from_a_dead_caller_and_the_last_one_fights_alone) {
     finish();
 }
 
-TEST(with_no_exit_to_cover_everyone_called_attacks) {
+TEST_SETTINGS(with_no_exit_to_cover_everyone_called_attacks, 1) {
     breakout_options options = siege(3);
     level *field = level_of_noise(&(rng){1}, 31, 20, 1, 0);
-    options.level = field;
+    options.level = FLAT_OR_STOREYS(field, NULL);
+    char deck[20 * 64 + 1] = ""; /* the same field as an upper floor, with no way down */
+    for (size_t i = 0; i + 1 < sizeof deck; i++)
+        deck[i] = (char)(i % 64 == 31 ? '|' : i % 64 == 63 ? '\n' : '.');
+    options.storeys = FLAT_OR_STOREYS(NULL, deck);
     options.params = "{\"view\": 40}";
     options.facings[1] = options.facings[2] = v2(0, 1);
     begin(options);
@@ -182,7 +212,7 @@ TEST(with_no_exit_to_cover_everyone_called_attacks) {
     level_destroy(field);
 }
 
-TEST(an_enemy_that_dithers_in_a_doorway_does_not_shuffle_the_posts) {
+TEST_SETTINGS(an_enemy_that_dithers_in_a_doorway_does_not_shuffle_the_posts, 1) {
     breakout_options options = siege(4);
     options.guards[0] = v2(20.5f, 11);
     options.intruder = v2(24.5f, 11);
@@ -201,12 +231,13 @@ TEST(an_enemy_that_dithers_in_a_doorway_does_not_shuffle_the_posts) {
 
     breakout_intruder(&game)->pos = v2(29.5f, 11);
     breakout_play(&game, 5);
-    for (int i = 1; i < 4; i++) /* the ways out of the hall's east end */
-        ck_assert(game.logs[i].orders >= 2 && game.logs[i].post.x > 18 && game.logs[i].post.x < 26);
+    for (int i = 1; i < 4; i++) /* the ways out of the hall's east end, or off the landing */
+        ck_assert(game.logs[i].orders >= 2 && game.logs[i].post.x > FLAT_OR_STOREYS(18, 24) &&
+                  game.logs[i].post.x < FLAT_OR_STOREYS(26, 30));
     finish();
 }
 
-TEST(a_squad_that_loses_the_enemy_searches_and_stands_down) {
+TEST_SETTINGS(a_squad_that_loses_the_enemy_searches_and_stands_down, 1) {
     begin(siege(4));
     breakout_play(&game, 3);
     breakout_intruder(&game)->absent = true;
@@ -233,7 +264,7 @@ static void play_out(breakout_options options, vec2 first, vec2 then, double sec
     breakout_deinit(&game);
 }
 
-TEST(helpers_learn_only_what_the_caller_knew_and_no_sooner_than_the_delay) {
+TEST_SETTINGS(helpers_learn_only_what_the_caller_knew_and_no_sooner_than_the_delay, 1) {
     breakout_options options = siege(4);
     options.params = "{\"call_delay\": 1}";
     vec2 seen = options.intruder, nowhere = v2(-50, -50), elsewhere = v2(-80, 90);

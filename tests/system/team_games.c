@@ -3,6 +3,7 @@
 
 #include "sandbox/game.h"
 #include "tests/support/daemon.h"
+#include "tests/support/stage.h"
 #include "tests/support/test.h"
 
 static void play(const char *game, sandbox_options options, const char *workers) {
@@ -139,30 +140,43 @@ TEST_EACH(helpers_reach_their_posts_on_a_level_with_two_storeys, 2) {
     ck_assert(trips[0].arrived || trips[1].arrived);
 }
 
-/* Where bot 2 ends up. Both bots are nearer to the trinket at y = 7 than to the one at y = 16. */
+#define TERRACE \
+    "                      |......................\n" \
+    "                      |......................\n" \
+    "                      |......................\n" \
+    "                      |......................\n" \
+    "                      |......................\n" \
+    "               .......|......................\n" \
+    "               .......|......................\n" \
+    "               .......|............>>>.......\n" \
+    "               .......|............>>>.......\n" \
+    "                      |......................\n" \
+    "                      |......................\n" \
+    "                      |......................\n" \
+    "                      |......................\n" \
+    "                      |......................\n" \
+    "                      |......................\n" \
+    "                      |......................\n" \
+    "                      |......................\n" \
+    "                      |......................\n"
+
+/* Where a bot has got to after 7.5 units, with its start from rest. It and its teammate are both nearer to
+ * the trinket at y = 7, which on two storeys is upstairs, than to the one at y = 16. */
 static vec2 race_for_trinkets(const char *address, bool with_teammate) {
-    understudy *u = understudy_create(&(understudy_options){.address = address});
-    vec2 places[2] = {{10, 12}, {10, 9}};
-    int bots = with_teammate ? 2 : 1;
-    understudy_set_world(
-        u, &(understudy_world){.tick_rate = 20, .buttons = (const char *[]){"fire", "use", NULL}});
-    for (int i = 0; i < bots; i++)
-        understudy_spawn(u, &(understudy_bot){2 - (uint32_t)i, "skirmisher", {.radius = 0.33f, .speed = 3}});
-    for (int tick = 0; tick < 50; tick++) {
-        for (int i = 0; i < bots; i++)
-            understudy_add(u, &(understudy_entity){2 - (uint32_t)i, "player", sandbox_vec(places[i]),
-                                                   .facing = {1, 0}, .team = 1});
-        understudy_add(u, &(understudy_entity){10, "trinket", {18, 7}});
-        understudy_add(u, &(understudy_entity){11, "trinket", {20, 16}});
-        ck_assert(understudy_step(u));
-        for (int i = 0; i < bots; i++)
-            places[i] = v2_mad(places[i], sandbox_flat(understudy_controls(u, 2 - (uint32_t)i).move), 0.15f);
-    }
-    understudy_destroy(u);
-    return places[0];
+    stage *s = stage_open((stage_options){FLAT_OR_STOREYS(NULL, TERRACE), address});
+    if (with_teammate)
+        stage_bot(s, "skirmisher", v2(10, 9), NULL);
+    const actor *bot = stage_bot(s, "skirmisher", v2(10, 12), NULL);
+    const actor *near = stage_add(s, "trinket", v2(16, 7.5f)), *far = stage_add(s, "trinket", v2(20, 16));
+    stage_play(s, 1.6);
+    vec2 place = bot->pos;
+    stage_play(s, 2);
+    ck_assert_uint_eq((with_teammate ? far : near)->holder, bot->id);
+    stage_close(s);
+    return place;
 }
 
-TEST(a_skirmisher_leaves_a_trinket_to_the_teammate_that_claimed_it) {
+TEST_SETTINGS(a_skirmisher_leaves_a_trinket_to_the_teammate_that_claimed_it, 1) {
     daemon_process server = daemon_start("--workers 2");
     ck_assert_float_lt(race_for_trinkets(server.address, false).y, 10.5f);
     ck_assert_float_gt(race_for_trinkets(server.address, true).y, 12.5f);

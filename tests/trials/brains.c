@@ -2,6 +2,7 @@
 #include <stdio.h>
 
 #include "tests/support/contests.h"
+#include "tests/support/floor_plan.h"
 #include "tests/support/test.h"
 
 enum { DUELS = 200, DUNGEONS = 200 };
@@ -10,22 +11,29 @@ static uint64_t first_seed(void) {
     return getenv("TRIAL_SEED") ? strtoull(getenv("TRIAL_SEED"), NULL, 10) : 1;
 }
 
-TEST_EACH(each_step_of_skill_wins_most_duels, 3) {
-    static const char *const setups[][3] = {
-        {"skirmisher", "turf", "fight"}, {"fighter", "space"}, {"brawler", "arena"}};
+static const char *const setting_names[PLAN_SETTINGS] = {"flat", "two storeys", "first person"};
+
+static void climb_the_ladder_of_skill(const char *brain, const char *game, const char *mode) {
     int least = DUELS;
-    printf("%-10s wins of %d duels:", setups[_i][0], DUELS);
+    printf("%-10s %-12s wins of %d duels:", brain, setting_names[test_setting], DUELS);
     for (int step = 1; step <= 4; step++) {
-        sandbox_player better = {setups[_i][0], 0.25f * (float)step, true},
-                       worse = {setups[_i][0], 0.25f * (float)(step - 1), true};
-        int wins = contest_duels(setups[_i][1], setups[_i][2], better, worse, DUELS,
-                                 first_seed() + (uint64_t)step * DUELS);
+        sandbox_player better = {brain, 0.25f * (float)step, true},
+                       worse = {brain, 0.25f * (float)(step - 1), true};
+        int wins = contest_duels(game, mode, better, worse, DUELS, first_seed() + (uint64_t)step * DUELS);
         printf("  %g over %g: %d", better.skill, worse.skill, wins);
         least = wins < least ? wins : least;
     }
     printf("\n");
     fflush(stdout);
     ck_assert_int_ge(least, DUELS * 60 / 100);
+}
+
+TEST_SETTINGS(each_step_of_a_skirmishers_skill_wins_most_duels, 1) {
+    climb_the_ladder_of_skill("skirmisher", "turf", "fight");
+}
+
+TEST_EACH(each_step_of_skill_wins_most_duels, 2) {
+    climb_the_ladder_of_skill(_i ? "brawler" : "fighter", _i ? "arena" : "space", NULL);
 }
 
 TEST(brawler_beats_derp) {
@@ -49,7 +57,7 @@ TEST(fighters_with_ranges_bunch_half_as_long) {
     ck_assert_double_le(varied, alike / 2);
 }
 
-TEST_EACH(skirmishers_score_in_both_modes_at_both_scales, 2) {
+TEST_SETTINGS(skirmishers_score_in_both_modes_at_both_scales, 2) {
     static const char *const modes[] = {"targets", "trinkets"};
     for (int scale = 1; scale <= 32; scale += 31) {
         uint32_t total = 0, least = UINT32_MAX;
@@ -62,8 +70,8 @@ TEST_EACH(skirmishers_score_in_both_modes_at_both_scales, 2) {
             least = result.total.score < least ? result.total.score : least;
             sandbox_result_free(&result);
         }
-        printf("%-8s at %2d units a cell: %.1f points a minute, and at least %u\n", modes[_i], scale,
-               total / 10.0, least);
+        printf("%-8s %-12s at %2d units a cell: %.1f points a minute, and at least %u\n", modes[_i],
+               setting_names[test_setting], scale, total / 10.0, least);
         ck_assert_uint_ge(least, 10);
     }
 }

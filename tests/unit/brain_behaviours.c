@@ -1,4 +1,5 @@
-/* Each behaviour, queries, and the shipped brains other than the explorer and the guard. */
+/* Each behaviour, queries, and the shipped brains other than the explorer and the guard. What the
+ * skirmisher and the guard are made of plays on two storeys too. */
 #include <stdio.h>
 #include <string.h>
 
@@ -6,7 +7,7 @@
 #include "tests/support/stage.h"
 #include "tests/support/test.h"
 
-#define YARD \
+#define YARD_FLAT \
     "########################\n" \
     "#......................#\n" \
     "#.b..................c.#\n" \
@@ -18,6 +19,19 @@
     "#.d....................#\n" \
     "#......................#\n" \
     "########################\n"
+#define YARD_STOREYS \
+    "########################|########################\n" \
+    "#             .........#|#..........>>>.........#\n" \
+    "#             .......c.#|#.b........>>>.........#\n" \
+    "#             .........#|#......................#\n" \
+    "#             .........#|#......###.............#\n" \
+    "#             .a...e...#|#......###.........d...#\n" \
+    "#             .........#|#......###.............#\n" \
+    "#             .........#|#......................#\n" \
+    "#             .........#|#..........>>>.........#\n" \
+    "#             .........#|#..........>>>.........#\n" \
+    "########################|########################\n"
+#define YARD FLAT_OR_STOREYS(YARD_FLAT, YARD_STOREYS)
 
 static stage *s;
 static actor *bot;
@@ -38,7 +52,11 @@ static void begin(const char *behaviours) {
 }
 
 static float radii_to(const actor *other) {
-    return v2_distance(bot->pos, other->pos) / STAGE_RADIUS;
+    return v3_distance(stage_centre(s, bot), stage_centre(s, other)) / STAGE_RADIUS;
+}
+
+static void send_to(const actor *who, vec2 place) {
+    understudy_goto(s->client, who->id, plan_vec(plan_centre(&s->plan, place)), 0);
 }
 
 static bool comes_to(vec2 place, double seconds) {
@@ -48,7 +66,7 @@ static bool comes_to(vec2 place, double seconds) {
     return false;
 }
 
-TEST(a_query_filters_scores_and_keeps_its_pick_against_a_near_rival) {
+TEST_SETTINGS(a_query_filters_scores_and_keeps_its_pick_against_a_near_rival, 1) {
     begin_with("queries: {prey: {find: target, where: health < 0.9, score: {health: -100, distance: -1}}}",
                "{say: pick, about: prey, every: 0.1}", false);
     actor *targets[3];
@@ -67,50 +85,53 @@ TEST(a_query_filters_scores_and_keeps_its_pick_against_a_near_rival) {
     stage_close(s);
 }
 
-TEST(go_to_takes_a_place_that_a_query_generates) {
+TEST_SETTINGS(go_to_takes_a_place_that_a_query_generates, 1) {
     begin_with("queries: {nook: {find: place, tries: 64, where: hidden from enemy, score: {distance: -1}}}",
-               "{go_to: nook, if: sees enemy}", false);
+               "{go_to: nook, if: knows enemy}", false);
     actor *enemy = stage_enemy(s, stage_mark(s, 'e'));
     ck_assert(stage_await(s, "over", 6));
-    ck_assert(!terrain_clear(&s->physics.terrain, bot->pos, enemy->pos, STAGE_RADIUS));
+    ck_assert(!stage_clear(s, bot, enemy, STAGE_RADIUS));
     stage_close(s);
 }
 
-TEST(wander_covers_the_ground_without_standing_about) {
+TEST_SETTINGS(wander_covers_the_ground_without_standing_about, 1) {
     begin("wander");
-    bool been[4][2] = {0};
+    bool been[4][2] = {0}, storeys[2] = {false, test_setting == ON_GRID};
     int slow = 0;
     while (s->time < 60) {
         stage_step(s);
-        been[(int)(bot->pos.x / 6)][bot->pos.y > 5.5f] = true;
+        vec3 at = stage_centre(s, bot);
+        been[(int)(at.x / 6)][at.y > 5.5f] = true;
+        storeys[at.z > 2.5f] |= at.x > 15;
         slow += v2_length(bot->vel) < 1;
     }
-    ck_assert(!memchr(been, false, sizeof been) && slow < 180);
+    ck_assert(!memchr(been, false, sizeof been) && storeys[0] && storeys[1] && slow < 180);
     stage_close(s);
 }
 
-TEST(patrol_goes_round_in_order_and_falls_through_with_no_places) {
-    begin_with("params: {posts: [[2.5, 2.5], [21.5, 2.5], [2.5, 8.5]]}",
+TEST_SETTINGS(patrol_goes_round_in_order_and_falls_through_with_no_places, 1) {
+    begin_with(FLAT_OR_STOREYS("params: {posts: [[2.5, 2.5], [21.5, 2.5], [2.5, 8.5]]}",
+                               "params: {posts: [[2.5, 2.5, 0], [21.5, 2.5, 2], [19.5, 5.5, 0]]}"),
                "[{patrol: posts, pace: 1, pause: 0.2}, {go_to: order}]", false);
     actor *other = stage_bot(s, "mine", stage_mark(s, 'e'), "{\"posts\": []}");
-    understudy_goto(s->client, other->id, (understudy_vec){22, 9}, 0);
+    send_to(other, v2(22, 9));
     for (const char *mark = "bcdb"; *mark; mark++)
         ck_assert(comes_to(stage_mark(s, *mark), 6));
     ck_assert_int_eq(stage_count(s, "arrived"), 1);
     stage_close(s);
 }
 
-TEST(follow_keeps_up_and_stops_short) {
+TEST_SETTINGS(follow_keeps_up_and_stops_short, 1) {
     begin("{follow: ally}");
     actor *leader = stage_bot(s, "runner", stage_mark(s, 'e'), "{\"pace\": 0.6}");
-    understudy_goto(s->client, leader->id, (understudy_vec){2.5f, 8.5f}, 0);
+    send_to(leader, v2(2.5f, 8.5f));
     stage_play(s, 10);
     ck_assert(leader->pos.x < 3.5f && radii_to(leader) > 2.5f && radii_to(leader) < 7.5f &&
               v2_length(bot->vel) == 0);
     stage_close(s);
 }
 
-TEST(chase_catches_a_moving_target) {
+TEST_SETTINGS(chase_catches_a_moving_target, 1) {
     begin("{chase: enemy}");
     actor *enemy = stage_enemy(s, stage_mark(s, 'c'));
     enemy->vel = v2(-2, 0);
@@ -119,7 +140,7 @@ TEST(chase_catches_a_moving_target) {
     stage_close(s);
 }
 
-TEST_EACH(keep_range_settles_in_its_band_from_either_side, 2) {
+TEST_SETTINGS(keep_range_settles_in_its_band_from_either_side, 2) {
     begin("{keep_range: enemy, near: 14, far: 18}");
     actor *enemy = stage_enemy(s, _i ? v2(17, 5.5f) : v2(5, 9.4f));
     stage_play(s, 4);
@@ -127,7 +148,7 @@ TEST_EACH(keep_range_settles_in_its_band_from_either_side, 2) {
     stage_close(s);
 }
 
-TEST(strafe_goes_both_ways_across_the_line_while_fire_stays_on_target) {
+TEST_SETTINGS(strafe_goes_both_ways_across_the_line_while_fire_stays_on_target, 1) {
     begin("[fire: enemy, strafe: enemy]");
     actor *enemy = stage_enemy(s, stage_mark(s, 'e'));
     int sides[2] = {0}, off_target = 0;
@@ -141,7 +162,7 @@ TEST(strafe_goes_both_ways_across_the_line_while_fire_stays_on_target) {
     stage_close(s);
 }
 
-TEST(fire_waits_for_range_and_for_an_ally_to_move) {
+TEST_SETTINGS(fire_waits_for_range_and_for_an_ally_to_move, 1) {
     begin("{fire: enemy, within: 15, spare: ally}");
     actor *enemy = stage_enemy(s, v2(22, 5.5f)), *ally = stage_enemy(s, v2(18.5f, 5.5f));
     ally->team = 1;
@@ -155,7 +176,7 @@ TEST(fire_waits_for_range_and_for_an_ally_to_move) {
     stage_close(s);
 }
 
-TEST(flee_gains_ground_and_take_cover_breaks_the_line) {
+TEST_SETTINGS(flee_gains_ground_and_take_cover_breaks_the_line, 1) {
     begin("{flee: enemy, distance: 35}");
     actor *enemy = stage_enemy(s, stage_mark(s, 'e'));
     stage_play(s, 4);
@@ -164,11 +185,28 @@ TEST(flee_gains_ground_and_take_cover_breaks_the_line) {
     begin("{take_cover: enemy, within: 35}");
     enemy = stage_enemy(s, stage_mark(s, 'e'));
     stage_play(s, 6);
-    ck_assert(!terrain_clear(&s->physics.terrain, bot->pos, enemy->pos, 0.05f) && v2_length(bot->vel) == 0);
+    ck_assert(!stage_clear(s, bot, enemy, 0.05f) && v2_length(bot->vel) == 0);
     stage_close(s);
 }
 
-TEST_EACH(dodge_steps_out_of_an_enemy_shot_and_not_an_allys, 2) {
+TEST_EACH(cover_on_its_own_storey_beats_the_floor_below, 20) {
+    s = stage_open((stage_options){"#########################|#########################\n"
+                                   "#..e...a............    #|#...................<<<.#\n"
+                                   "#...........##......    #|#.......................#\n"
+                                   "#...........##......    #|#.......................#\n"
+                                   "#...................    #|#.......................#\n"
+                                   "#########################|#########################\n",
+                                   .brain = "senses: {view: 360}\n"
+                                            "states: {hide: {do: {take_cover: enemy, within: 25}}}",
+                                   .seed = (uint64_t)_i});
+    bot = stage_bot(s, "mine", stage_mark(s, 'a'), NULL);
+    actor *enemy = stage_enemy(s, stage_mark(s, 'e'));
+    stage_play(s, 4);
+    ck_assert(!stage_clear(s, bot, enemy, 0) && v2_length(bot->vel) == 0 && bot->pos.x < 20);
+    stage_close(s);
+}
+
+TEST_SETTINGS(dodge_steps_out_of_an_enemy_shot_and_not_an_allys, 2) {
     begin("{dodge: projectile, action: dash}");
     actor *shot = stage_add(s, "projectile", v2(22.5f, 5.5f));
     shot->vel = v2(-7, 0);
@@ -180,7 +218,7 @@ TEST_EACH(dodge_steps_out_of_an_enemy_shot_and_not_an_allys, 2) {
     stage_close(s);
 }
 
-TEST(search_goes_to_the_last_known_position_and_gives_up) {
+TEST_SETTINGS(search_goes_to_the_last_known_position_and_gives_up, 1) {
     begin_with("senses: {memory: 30}", "{search: enemy, for: 2, if: knows enemy and not sees enemy}", false);
     actor *enemy = stage_enemy(s, stage_mark(s, 'c'));
     stage_play(s, 1);
@@ -191,7 +229,7 @@ TEST(search_goes_to_the_last_known_position_and_gives_up) {
     stage_close(s);
 }
 
-TEST_EACH(a_skirmisher_fetches_and_delivers_by_touch_or_by_use, 2) {
+TEST_SETTINGS(a_skirmisher_fetches_and_delivers_by_touch_or_by_use, 2) {
     s = stage_open((stage_options){YARD, .needs_use = _i});
     bot = stage_bot(s, "skirmisher", stage_mark(s, 'a'), NULL);
     stage_add(s, "trinket", stage_mark(s, 'e'));
@@ -202,7 +240,7 @@ TEST_EACH(a_skirmisher_fetches_and_delivers_by_touch_or_by_use, 2) {
     stage_close(s);
 }
 
-TEST(fetch_finishes_on_a_pickup_and_gives_up_on_what_will_not_come) {
+TEST_SETTINGS(fetch_finishes_on_a_pickup_and_gives_up_on_what_will_not_come, 1) {
     begin_with("kinds: [coin]", "{fetch: coin, if: knows coin or time > 1}", false);
     stage_add(s, "coin", stage_mark(s, 'e'));
     ck_assert(stage_await(s, "over", 3) && bot->taken == 1);
@@ -287,7 +325,7 @@ TEST(a_fighter_makes_passes_always_thrusts_and_dies) {
     stage_close(s);
 }
 
-TEST_EACH(skirmishers_score_in_each_mode_at_each_scale, 4) {
+TEST_SETTINGS(skirmishers_score_in_each_mode_at_each_scale, 4) {
     sandbox_options options = {
         .scale = _i / 2 ? 32 : 1, .seed = 5, .seconds = 25, .mode = _i % 2 ? "trinkets" : "targets"};
     sandbox_result result = contest_play("turf", options, NULL);
@@ -295,20 +333,35 @@ TEST_EACH(skirmishers_score_in_each_mode_at_each_scale, 4) {
     sandbox_result_free(&result);
 }
 
-TEST(skill_and_a_brawlers_aim_win_duels) {
+TEST_SETTINGS(skill_wins_duels, 1) {
     ck_assert_int_ge(contest_duels("turf", "fight", (sandbox_player){"skirmisher", 0.75f},
                                    (sandbox_player){"skirmisher", 0.25f}, 8, 1),
                      7);
+}
+
+TEST(a_brawlers_aim_wins_duels) {
     ck_assert_int_ge(
         contest_duels("arena", NULL, (sandbox_player){"brawler"}, (sandbox_player){"derp"}, 8, 1), 6);
 }
 
-TEST_EACH(skirmishers_score_on_two_storeys, 2) {
-    sandbox_options options = {
-        .seed = 2, .seconds = 30, .mode = _i ? "trinkets" : "targets", .three_d = true, .z_up = _i};
-    sandbox_result result = contest_play("turf", options, NULL);
-    ck_assert_uint_ge(result.total.score, 3);
-    sandbox_result_free(&result);
+TEST_EACH(y_up_and_z_up_copies_of_a_level_play_alike, 4) {
+    sandbox_result results[2];
+    for (int z_up = 0; z_up < 2; z_up++)
+        results[z_up] = contest_play(_i / 2 ? "dungeon" : "turf",
+                                     (sandbox_options){.seed = 2,
+                                                       .seconds = 15,
+                                                       .moves = _i % 2 ? "stick" : "first_person",
+                                                       .three_d = true,
+                                                       .z_up = z_up},
+                                     NULL);
+    ck_assert_uint_gt(results[0].total.shots + results[0].total.pickups, 0);
+    for (uint32_t i = 0; i < results[0].bots.count; i++) {
+        const sandbox_score *a = &results[0].bots.items[i], *b = &results[1].bots.items[i];
+        ck_assert(a->shots == b->shots && a->hits == b->hits && a->pickups == b->pickups &&
+                  a->score == b->score && a->seconds == b->seconds);
+    }
+    sandbox_result_free(&results[0]);
+    sandbox_result_free(&results[1]);
 }
 
 TEST_EACH(an_explorer_finishes_on_two_storeys, 2) {

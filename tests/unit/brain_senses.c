@@ -20,6 +20,18 @@
     "#...........#..........#\n" \
     "########################\n"
 
+/* Nothing joins the two storeys. */
+#define FLOORS \
+    "#############|#############\n" \
+    "#...........#|#...........#\n" \
+    "#...........#|#...........#\n" \
+    "#...##......#|#...........#\n" \
+    "#...##..p...#|#.......h...#\n" \
+    "#...........#|#...........#\n" \
+    "#...........#|#...........#\n" \
+    "#...........#|#...........#\n" \
+    "#############|#############\n"
+
 static const char *shipped_brain(int number) {
     static char name[64];
     for (const embedded_file *file = embedded_files; file->path; file++)
@@ -43,16 +55,17 @@ static actor *spawn_on_stage(stage *s, const char *brain, float skill, vec2 pos)
     return a;
 }
 
-/* A busy half, and beyond the wall a crowd that `hidden_seed` alone moves, kills and revives. They keep
- * further off than a body feels. The crowd is sometimes large enough for the senses to use the spatial index.
+/* A busy half, and beyond the wall or right under the floor a crowd that `hidden_seed` alone moves, kills and
+ * revives. They keep further off than a body feels, unless a floor is between. The crowd is sometimes large
+ * enough for the senses to use the spatial index.
  */
 static uint64_t play_beside_a_hidden_crowd(const char *brain, uint64_t seed, uint64_t hidden_seed) {
-    stage *s = stage_open((stage_options){HALVES, .seed = seed});
+    stage *s = stage_open((stage_options){FLAT_OR_STOREYS(HALVES, FLOORS), .seed = seed});
     rng open = {seed}, hidden = {hidden_seed};
     for (int i = 0; i < 3; i++)
         understudy_goto(s->client,
                         spawn_on_stage(s, brain, rng_unit(&open), v2(7.5f, 2.f + 2.f * (float)i))->id,
-                        (understudy_vec){2, 2}, 0);
+                        plan_vec(plan_centre(&s->plan, v2(2, 2))), 0);
     static const char *const kinds[] = {"weapon", "weapon", "loot", "trinket", "target", "poi"};
     for (size_t i = 0; i < COUNT_OF(kinds); i++)
         stage_add(s, kinds[i], random_place(&open, 7, 11));
@@ -65,7 +78,7 @@ static uint64_t play_beside_a_hidden_crowd(const char *brain, uint64_t seed, uin
     while (s->time < 3) {
         float present = rng_unit(&hidden);
         for (actor *a = crowd; a < s->actors + s->count; a++) {
-            a->pos = random_place(&hidden, 15.5f, 22);
+            a->pos = random_place(&hidden, 15.5f, FLAT_OR_STOREYS(22, 25));
             a->health = rng_unit(&hidden);
             a->absent = rng_unit(&hidden) > present;
         }
@@ -77,11 +90,11 @@ static uint64_t play_beside_a_hidden_crowd(const char *brain, uint64_t seed, uin
     return hash;
 }
 
-TEST(enemies_that_no_bot_senses_change_no_byte) {
+TEST_SETTINGS(enemies_that_no_bot_senses_change_no_byte, 1) {
     const char *brain;
     int count = 0;
     for (; (brain = shipped_brain(count)); count++)
-        for (uint64_t seed = 1; seed <= 2; seed++)
+        for (uint64_t seed = 1; seed <= FLAT_OR_STOREYS(2, 1); seed++)
             ck_assert_msg(play_beside_a_hidden_crowd(brain, seed, 1) ==
                               play_beside_a_hidden_crowd(brain, seed, 2),
                           "%s cheats with seed %d", brain, (int)seed);

@@ -90,7 +90,8 @@ spot floor_spot(const mesh_floor *f, uint32_t polygon, vec2 at);
 bool floor_find(const mesh_floor *f, vec2 at, float z, spot *out);
 /* The spot that a position stands for, however far off the floor it is. True if it is right over the spot. */
 bool floor_nearest(const mesh_floor *f, vec3 pos, spot *out);
-/* A lower bound on the distance to the floor's edge. */
+/* A lower bound on the distance to the floor's edge, which is never more than this many radii. */
+#define FLOOR_ROOM_RADII 12.f
 float floor_room(const mesh_floor *f, vec3 pos);
 
 /* A straight walk. */

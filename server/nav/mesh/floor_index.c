@@ -6,7 +6,6 @@
 #define CELL_RADII 1.5f
 #define MOST_CELLS 4e6
 #define MOST_ENTRIES 3e6
-#define ROOM_RADII 12.f /* more room than this is not told apart */
 enum { MOST_FLOODED = 256, MOST_EDGES = 1536 };
 
 static bool build_tree(mesh_floor *f) {
@@ -106,7 +105,7 @@ static bool find_walls(const mesh_floor *f, uint32_t polygon, surroundings *near
     near->polygon = polygon;
     near->walls.count = 0;
     box3 box;
-    for (near->reach = ROOM_RADII * f->radius;; near->reach /= 2) {
+    for (near->reach = FLOOR_ROOM_RADII * f->radius;; near->reach /= 2) {
         near->reach = near->reach < f->radius / 4 ? 0 : near->reach;
         box = box3_grown(floor_bounds(f, polygon), v3(near->reach, near->reach, 0));
         if (!flood_within(f, &near->flood, polygon, box, MOST_FLOODED))

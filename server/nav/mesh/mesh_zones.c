@@ -1,5 +1,6 @@
 /* Zones on a mesh: its polygons, merged into rooms and corridors as a grid's cells are. The level's own zones
  * come first, and the floor has been cut along their sides. */
+#include "nav/heap.h"
 #include "nav/mesh/mesh_space.h"
 #include "nav/sets.h"
 #include "nav/zone_build.h"
@@ -9,6 +10,7 @@ typedef struct {
     const mesh_floor *floor;
     const level *level;
     uint32_t *piece_of_polygon;
+    const floor_edge **walls; /* for each polygon, the one nearest to its centre */
     ARRAY(zone_piece) pieces;
     ARRAY(zone_border) borders;
 } zoning;
@@ -21,9 +23,47 @@ static vec3 centre_at(const mesh_floor *f, uint32_t polygon, vec2 at) {
     return spot_centre(f, floor_spot(f, polygon, at));
 }
 
+static float wall_distance(const floor_edge *wall, vec2 at) {
+    return wall ? v2_distance(edge_nearest(wall, at), at) : INFINITY;
+}
+
+static bool offer_wall(zoning *z, heap *open, uint32_t polygon, const floor_edge *wall) {
+    vec2 centre = z->floor->polygons.items[polygon].centre;
+    float distance = wall_distance(wall, centre);
+    if (distance >= wall_distance(z->walls[polygon], centre))
+        return true;
+    z->walls[polygon] = wall;
+    return heap_push(open, distance, polygon);
+}
+
+/* Each polygon tells its neighbours of the nearest wall that it knows, from the walls inward. */
+static bool find_walls(zoning *z) {
+    const mesh_floor *f = z->floor;
+    heap open = {0};
+    bool good = (z->walls = calloc(f->polygons.count, sizeof(const floor_edge *)));
+    for (uint32_t i = 0; good && i < f->polygons.count; i++)
+        for (const floor_edge *e = floor_edges(f, i); good && e < floor_edges_end(f, i); e++)
+            good = e->across != NO_ID || offer_wall(z, &open, i, e);
+    while (good && open.count) {
+        uint32_t i = heap_pop(&open);
+        for (const floor_edge *e = floor_edges(f, i); good && e < floor_edges_end(f, i); e++)
+            good = e->across == NO_ID || offer_wall(z, &open, e->across, z->walls[i]);
+    }
+    array_free(&open);
+    return good;
+}
+
+/* floor_room() does not tell a hall from a field. */
 static float width_at(const zoning *z, uint32_t polygon, vec2 at) {
-    return 2 * (floor_room(z->floor, centre_at(z->floor, polygon, at)) +
-                maxf(z->mesh->inset, z->floor->radius / 2));
+    const mesh_floor *f = z->floor;
+    float room = floor_room(f, centre_at(f, polygon, at));
+    if (room > 0.8f * FLOOR_ROOM_RADII * f->radius && z->walls[polygon]) {
+        float far = wall_distance(z->walls[polygon], at);
+        for (const floor_edge *e = floor_edges(f, polygon); e < floor_edges_end(f, polygon); e++)
+            far = minf(far, wall_distance(e->across == NO_ID ? e : z->walls[e->across], at));
+        room = maxf(room, far);
+    }
+    return 2 * (room + maxf(z->mesh->inset, f->radius / 2));
 }
 
 static zone_piece piece_of(const zoning *z, uint32_t polygon) {
@@ -216,7 +256,7 @@ bool mesh_make_zones(nav_space *space, zone_map *out) {
     mesh_space *m = (mesh_space *)space;
     zoning z = {m, &m->floor, space->level, calloc(m->floor.polygons.count, sizeof(uint32_t))};
     uint32_t count = 0, *zone_of_piece = NULL;
-    if (z.piece_of_polygon && find_pieces(&z))
+    if (z.piece_of_polygon && find_walls(&z) && find_pieces(&z))
         zone_of_piece = zone_merge(z.pieces.items, z.pieces.count, z.borders.items, z.borders.count,
                                    2 * m->floor.radius, &count);
     for (uint32_t i = 0; zone_of_piece && i < m->floor.polygons.count; i++)
@@ -225,6 +265,7 @@ bool mesh_make_zones(nav_space *space, zone_map *out) {
     m->zone_of_polygon = z.piece_of_polygon;
     bool good = zone_of_piece && describe_zones(&z, count, out) && add_links(&z, out) &&
                 find_doorways(&z, out) && zone_map_finish(out);
+    free(z.walls);
     free(zone_of_piece);
     array_free(&z.pieces);
     array_free(&z.borders);
