@@ -83,7 +83,7 @@ static void cap_memory(const server_options *o) {
 #endif
 #if defined(__linux__) && !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__)
     struct rlimit data;
-    rlim_t stacks = (rlim_t)(o->workers + 1 + LIMIT_SLOW_THREADS) * POOL_STACK_BYTES + OTHER_STACK_BYTES;
+    rlim_t stacks = (rlim_t)(o->workers + 2 + LIMIT_SLOW_THREADS) * POOL_STACK_BYTES + OTHER_STACK_BYTES;
     rlim_t ceiling = (rlim_t)o->max_memory_bytes / 8 * 9 + stacks;
     if (getrlimit(RLIMIT_DATA, &data) == 0 && data.rlim_cur > ceiling)
         setrlimit(RLIMIT_DATA, &(struct rlimit){ceiling, data.rlim_max});

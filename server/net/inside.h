@@ -7,6 +7,7 @@
 #include "net/capacity.h"
 #include "net/connection.h"
 #include "net/pool.h"
+#include "net/relay.h"
 
 #define CONTAINER_OF(pointer, type, member) ((type *)(void *)((char *)(pointer)-offsetof(type, member)))
 
@@ -103,6 +104,7 @@ struct server {
     uint8_t token_hash[32];
     logger *log;
     pool *pool;
+    relay *relay;
     level_store *levels;
     brain_folder *brains;      /* NULL without --brains */
     buffer welcome, no_memory; /* frames */

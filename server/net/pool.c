@@ -4,7 +4,6 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <uv.h>
 
 #include "base/limits.h"
 
@@ -46,6 +45,7 @@ struct pool {
     uint64_t next_ticket;
     batch *batches;
     thread *idle;
+    thread guest; /* only counted: it is never idle, and never woken */
     int thread_count, most_threads;
     thread threads[];
 };
@@ -78,14 +78,26 @@ static work_class startable(const pool *p) {
     return p->queues[WORK_SLOW].first && p->running[WORK_SLOW] < LIMIT_SLOW_THREADS ? WORK_SLOW : WORK_NONE;
 }
 
+static void count_in(pool *p, thread *t, work_class as) {
+    t->counted_as = as;
+    t->began_ns = uv_hrtime();
+    p->running[as]++;
+}
+
+/* `again` is what the turn returned. */
+static void count_out(pool *p, thread *t, pool_task *task, work_class again) {
+    p->running[t->counted_as]--;
+    t->counted_as = WORK_NONE;
+    if (again != WORK_NONE)
+        enqueue(p, task, again);
+}
+
 /* False if there is nothing for the thread to do. */
 static bool take_work(pool *p, thread *t) {
     work w = t->given = (work){startable(p), NULL};
     if (w.as == WORK_NONE)
         return false;
-    t->counted_as = w.as;
-    t->began_ns = uv_hrtime();
-    p->running[w.as]++;
+    count_in(p, t, w.as);
     t->given.task = w.task = p->queues[w.as].first;
     if (w.task) {
         p->queues[w.as].first = w.task->next;
@@ -99,16 +111,25 @@ static bool take_work(pool *p, thread *t) {
 }
 
 /* A turn that has outrun its class stops counting as one, and so frees its place for those that wait. */
+static void demote_if_overdue(pool *p, thread *t, uint64_t now) {
+    work_class was = t->counted_as;
+    if (was >= WORK_SLOW || now - t->began_ns < 2 * POOL_HEAVY_NS)
+        return;
+    bool slow = now - t->began_ns > POOL_SLOW_NS && p->running[WORK_SLOW] < LIMIT_SLOW_THREADS;
+    p->running[was]--;
+    p->running[t->counted_as = slow ? WORK_SLOW : WORK_HEAVY]++;
+}
+
 static void demote_overdue(pool *p) {
     uint64_t now = uv_hrtime();
-    for (thread *t = p->threads; t < p->threads + p->thread_count; t++) {
-        work_class was = t->counted_as;
-        if (was >= WORK_SLOW || now - t->began_ns < 2 * POOL_HEAVY_NS)
-            continue;
-        bool slow = now - t->began_ns > POOL_SLOW_NS && p->running[WORK_SLOW] < LIMIT_SLOW_THREADS;
-        p->running[was]--;
-        p->running[t->counted_as = slow ? WORK_SLOW : WORK_HEAVY]++;
-    }
+    demote_if_overdue(p, &p->guest, now);
+    for (thread *t = p->threads; t < p->threads + p->thread_count; t++)
+        demote_if_overdue(p, t, now);
+}
+
+bool pool_start_thread(uv_thread_t *handle, void (*run)(void *context), void *context) {
+    uv_thread_options_t options = {UV_THREAD_HAS_STACK_SIZE, POOL_STACK_BYTES};
+    return uv_thread_create_ex(handle, &options, run, context) == 0;
 }
 
 static void work_on(void *context);
@@ -120,8 +141,7 @@ static bool add_thread(pool *p) {
         return false;
     t->pool = p;
     t->counted_as = WORK_NONE;
-    if (uv_thread_create_ex(&t->handle, &(uv_thread_options_t){UV_THREAD_HAS_STACK_SIZE, POOL_STACK_BYTES},
-                            work_on, t) != 0) {
+    if (!pool_start_thread(&t->handle, work_on, t)) {
         uv_sem_destroy(&t->wake);
         return false;
     }
@@ -192,10 +212,7 @@ static void work_on(void *context) {
             else
                 help(p);
             uv_mutex_lock(&p->lock);
-            p->running[self->counted_as]--;
-            self->counted_as = WORK_NONE;
-            if (again != WORK_NONE)
-                enqueue(p, w.task, again);
+            count_out(p, self, w.task, again);
             busy = take_work(p, self);
             if (!busy) {
                 self->next_idle = p->idle;
@@ -214,6 +231,7 @@ pool *pool_create(int workers) {
         return NULL;
     p->workers = workers;
     p->most_threads = most;
+    p->guest.counted_as = WORK_NONE;
     if (uv_mutex_init(&p->lock) == 0 && uv_cond_init(&p->helper_left) == 0 && (!workers || add_thread(p)))
         return p;
     free(p);
@@ -251,6 +269,23 @@ void pool_submit(pool *p, pool_task *task, work_class as) {
     enqueue(p, task, as);
     if (startable(p) == WORK_NONE)
         demote_overdue(p);
+    dispatch_and_unlock(p);
+}
+
+bool pool_admit_guest(pool *p) {
+    uv_mutex_lock(&p->lock);
+    bool admitted = p->guest.counted_as == WORK_NONE && !p->ticks_waiting &&
+                    p->running[WORK_LIGHT] + p->running[WORK_HEAVY] < p->workers;
+    if (admitted)
+        count_in(p, &p->guest, WORK_LIGHT);
+    uv_mutex_unlock(&p->lock);
+    return admitted;
+}
+
+void pool_run_as_guest(pool *p, pool_task *task) {
+    work_class again = task->run(task, WORK_LIGHT);
+    uv_mutex_lock(&p->lock);
+    count_out(p, &p->guest, task, again);
     dispatch_and_unlock(p);
 }
 

@@ -4,6 +4,7 @@
 #pragma once
 #include <stdbool.h>
 #include <stdint.h>
+#include <uv.h>
 
 typedef enum { WORK_LIGHT, WORK_HEAVY, WORK_SLOW, WORK_NONE } work_class;
 
@@ -28,6 +29,14 @@ void pool_destroy(pool *p);
 
 /* Any thread. The task is neither waiting nor running. */
 void pool_submit(pool *p, pool_task *task, work_class as);
+
+/* A thread from outside may run a light turn itself, in a worker's place. True if there is such a place, no
+ * task is waiting for it and there is no other guest; pool_run_as_guest() must then follow. */
+bool pool_admit_guest(pool *p);
+/* One turn. Any further ones go to the pool's own threads. */
+void pool_run_as_guest(pool *p, pool_task *task);
+/* Starts a thread with stack enough for a turn. */
+bool pool_start_thread(uv_thread_t *handle, void (*run)(void *context), void *context);
 
 /* Call it now and then, to start tasks that wait behind a turn which has proved to be slower than its class.
  */

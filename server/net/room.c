@@ -42,6 +42,7 @@ struct room {
     connection *first_ready, *last_ready;
     match_task *waiting_tasks, *done_tasks; /* oldest first */
     work_class usual_class;
+    bool quick; /* its usual turn is not worth waking a worker for */
     bool scheduled, open, task_had_turn, closing, closed;
     uint64_t busy_ns, busy_ticks; /* since rooms_take_demand() */
 };
@@ -148,6 +149,7 @@ static void consume(room *r, const match_input *input, connection *to, work_clas
     r->usual_class = r->typical_ns > POOL_SLOW_NS    ? WORK_SLOW
                      : r->typical_ns > POOL_HEAVY_NS ? WORK_HEAVY
                                                      : WORK_LIGHT;
+    r->quick = r->typical_ns < RELAY_QUICK_NS;
     r->busy_ns += routine ? busy : 0;
     r->busy_ticks += routine;
     uv_mutex_unlock(&r->lock);
@@ -331,11 +333,11 @@ static work_class take_turn(pool_task *task, work_class as) {
 /* The loop's side */
 
 static void schedule_and_unlock(room *r) {
-    bool was_scheduled = r->scheduled;
+    bool was_scheduled = r->scheduled, quick = r->quick && !r->server->options.on_loop;
     work_class as = r->usual_class;
     r->scheduled = true;
     uv_mutex_unlock(&r->lock);
-    if (!was_scheduled)
+    if (!was_scheduled && !(quick && relay_offer(r->server->relay, &r->task)))
         pool_submit(r->server->pool, &r->task, as);
 }
 

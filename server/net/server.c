@@ -231,10 +231,11 @@ server *server_create(const server_options *options, fault *err) {
     s->drain_asked.run = on_drain_asked;
     s->drain_seconds = INFINITY;
     json_object_seed(0); /* before there are threads to race for it */
-    bool good = ((s->log = logger_create(o->log_level, o->log_json, o->token)) &&
-                 (s->pool = pool_create(o->on_loop ? 0 : o->workers)) &&
-                 (s->levels = level_store_create(o->levels_dir))) ||
-                fail_memory(err);
+    bool good =
+        ((s->log = logger_create(o->log_level, o->log_json, o->token)) &&
+         (s->pool = pool_create(o->on_loop ? 0 : o->workers)) &&
+         (s->relay = relay_create(&s->loop, s->pool)) && (s->levels = level_store_create(o->levels_dir))) ||
+        fail_memory(err);
     if (good && check_levels_folder(o->levels_dir, err) && handshake_prepare(s, err) && start_loop(s, err) &&
         (!o->brains_dir || (s->brains = brain_folder_open(s, err))) && (!o->listen || tcp_listen(s, err)))
         return s;
@@ -243,7 +244,7 @@ server *server_create(const server_options *options, fault *err) {
 }
 
 void server_run(server *s) {
-    uv_run(&s->loop, UV_RUN_DEFAULT);
+    relay_run(s->relay);
 }
 
 static void run_on_thread(void *s) {
@@ -251,10 +252,8 @@ static void run_on_thread(void *s) {
 }
 
 bool server_start(server *s, fault *err) {
-    int status = uv_thread_create(&s->thread, run_on_thread, s);
-    s->has_thread = status == 0;
-    return s->has_thread ||
-           fail(err, "internal", "cannot start the server's thread: %s", uv_strerror(status));
+    s->has_thread = pool_start_thread(&s->thread, run_on_thread, s);
+    return s->has_thread || fail(err, "internal", "cannot start the server's thread");
 }
 
 void server_wait(server *s) {
@@ -272,6 +271,7 @@ void server_destroy(server *s) {
         server_run(s);
     }
     pool_destroy(s->pool);
+    relay_destroy(s->relay);
     if (s->has_loop)
         uv_loop_close(&s->loop);
     brain_folder_destroy(s->brains);

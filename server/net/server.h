@@ -1,5 +1,6 @@
-/* The daemon, for `serve` and for any program that wants one of its own. One loop thread owns the sockets and
- * never waits on a match; matches run on a pool of workers.
+/* The daemon, for `serve` and for any program that wants one of its own. One loop owns the sockets and never
+ * waits on a match; matches run on a pool of workers. The "loop thread" is whichever has the loop: see
+ * relay.h.
  *
  *     server_options options = server_defaults();
  *     options.listen = "127.0.0.1:0";
@@ -36,7 +37,7 @@ server_options server_defaults(void);
 
 /* Binds the listener and reads the brains folder. NULL on a fault. */
 server *server_create(const server_options *options, fault *err);
-/* Runs the loop on this thread until the server has stopped. */
+/* Runs the loop, and returns when the server has stopped. */
 void server_run(server *s);
 /* The same on a thread of its own. */
 bool server_start(server *s, fault *err);

@@ -1,7 +1,7 @@
 #include "net/pool.h"
 
-#include <uv.h>
-
+#include "base/limits.h"
+#include "net/relay.h"
 #include "tests/support/test.h"
 
 /* A task that holds its thread until it is let go. */
@@ -19,11 +19,15 @@ static work_class block(pool_task *task, work_class as) {
     return WORK_NONE;
 }
 
-static void submit(pool *p, blocker *b, work_class as) {
+static void prepare(blocker *b) {
     b->task.run = block;
     uv_sem_init(&b->began, 0);
     uv_sem_init(&b->released, 0);
     uv_sem_init(&b->ended, 0);
+}
+
+static void submit(pool *p, blocker *b, work_class as) {
+    prepare(b);
     pool_submit(p, &b->task, as);
 }
 
@@ -100,4 +104,83 @@ TEST(a_batch_uses_every_worker_and_runs_each_job_once) {
         ck_assert_int_eq(s.runs[i], ROUNDS);
     pool_destroy(s.pool);
     uv_barrier_destroy(&s.together);
+}
+
+TEST(set_up_work_beyond_the_slow_threads_waits_its_turn_and_ticks_do_not) {
+    pool *p = pool_create(1);
+    blocker slow[LIMIT_SLOW_THREADS], extra, tick;
+    uint64_t hits = limit_hits(LIMIT_ID_SLOW_THREADS);
+    for (int i = 0; i < LIMIT_SLOW_THREADS; i++) {
+        submit(p, &slow[i], WORK_SLOW);
+        uv_sem_wait(&slow[i].began);
+    }
+    ck_assert_uint_eq(limit_hits(LIMIT_ID_SLOW_THREADS), hits);
+    submit(p, &extra, WORK_SLOW);
+    ck_assert_uint_eq(limit_hits(LIMIT_ID_SLOW_THREADS), hits + 1);
+    submit(p, &tick, WORK_LIGHT);
+    release(&tick);
+    ck_assert(uv_sem_trywait(&extra.began) != 0);
+    release(&slow[0]);
+    release(&extra);
+    for (int i = 1; i < LIMIT_SLOW_THREADS; i++)
+        release(&slow[i]);
+    pool_destroy(p);
+}
+
+/* A loop that offers a turn at each round. The turn does not end until the loop has had another round, and a
+ * light turn that was submitted behind it has run. */
+typedef struct {
+    blocker turn, behind;
+    pool *pool;
+    relay *relay;
+    uv_idle_t each_round;
+    uv_thread_t offerer;
+    int turns_left, declined;
+    bool under_way;
+} overrun;
+
+static work_class overrun_turn(pool_task *task, work_class as) {
+    uv_thread_t self = uv_thread_self();
+    ck_assert(as == WORK_LIGHT && uv_thread_equal(&self, &((overrun *)task)->offerer));
+    return block(task, as);
+}
+
+static void offer_or_release(uv_idle_t *idle) {
+    overrun *o = idle->data;
+    if (o->under_way) {
+        for (int i = 0; i < 2 * RELAY_WINDOW_MS; i++)
+            ck_assert(!relay_offer(o->relay, &o->turn.task));
+        release(&o->behind);
+        release(&o->turn);
+        o->under_way = false;
+    } else if (o->turns_left == 0) {
+        uv_close((uv_handle_t *)idle, NULL);
+    } else if (relay_offer(o->relay, &o->turn.task)) {
+        o->offerer = uv_thread_self();
+        o->under_way = true;
+        o->turns_left--;
+        pool_submit(o->pool, &o->behind.task, WORK_LIGHT);
+    } else {
+        o->declined++;
+    }
+}
+
+/* An odd number of turns ends the loop on the second thread. */
+TEST_EACH(a_turn_that_overruns_on_the_loops_thread_holds_up_neither_the_loop_nor_other_turns, 4) {
+    uv_loop_t loop;
+    uv_loop_init(&loop);
+    overrun o = {.pool = pool_create(1), .turns_left = 1 + _i};
+    o.relay = relay_create(&loop, o.pool);
+    prepare(&o.turn);
+    prepare(&o.behind);
+    o.turn.task.run = overrun_turn;
+    uv_idle_init(&loop, &o.each_round);
+    o.each_round.data = &o;
+    uv_idle_start(&o.each_round, offer_or_release);
+    relay_run(o.relay);
+    ck_assert_int_eq(o.turns_left, 0);
+    ck_assert_int_ge(o.declined, RELAY_WINDOW_MS);
+    ck_assert_int_eq(uv_loop_close(&loop), 0);
+    relay_destroy(o.relay);
+    pool_destroy(o.pool);
 }
