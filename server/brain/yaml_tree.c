@@ -4,6 +4,7 @@
 
 #include <stdalign.h>
 #include <string.h>
+#include <strings.h>
 #include <yaml.h>
 
 #include "base/limits.h"
@@ -168,7 +169,7 @@ static bool parse_text(parser *p, tree_node *node) {
     const char *text = (const char *)p->event.data.scalar.value;
     size_t length = p->event.data.scalar.length;
     node->quoted = p->event.data.scalar.style != YAML_PLAIN_SCALAR_STYLE;
-    if (!node->quoted && (strcmp(text, "~") == 0 || strcmp(text, "null") == 0))
+    if (!node->quoted && (strcmp(text, "~") == 0 || strcasecmp(text, "null") == 0))
         return true;
     while (length && strchr(" \n", text[length - 1]))
         length--;
@@ -187,6 +188,19 @@ static const tree_node *follow_alias(parser *p) {
     return NULL;
 }
 
+/* YAML takes the first word of "!sees enemy" for a tag, which would leave the condition "enemy". */
+static bool check_tag(parser *p, const tree_node *node) {
+    const yaml_event_t *e = &p->event;
+    const yaml_char_t *tag = node->form == NODE_TEXT   ? e->data.scalar.tag
+                             : node->form == NODE_LIST ? e->data.sequence_start.tag
+                                                       : e->data.mapping_start.tag;
+    if (!tag || tag[0] != '!')
+        return true;
+    tree_fault(p->err, node, "YAML reads \"%.40s\" as a tag; write \"not\" for \"!\", or quote the text",
+               (const char *)tag);
+    return false;
+}
+
 static const tree_node *parse_node(parser *p, int depth) {
     const yaml_event_t *e = &p->event;
     if (e->type == YAML_ALIAS_EVENT)
@@ -203,7 +217,7 @@ static const tree_node *parse_node(parser *p, int depth) {
         return (void)fail_memory(p->err), NULL;
     *node = place(p, e->start_mark);
     node->form = form;
-    if (!(form == NODE_TEXT ? parse_text(p, node) : parse_items(p, node, depth)))
+    if (!check_tag(p, node) || !(form == NODE_TEXT ? parse_text(p, node) : parse_items(p, node, depth)))
         return NULL;
     if (name && p->anchors.count == MOST_ANCHORS)
         return tree_fault(p->err, node, "a file may have at most %d anchors", MOST_ANCHORS), NULL;

@@ -52,6 +52,8 @@ TEST(a_wrong_file_gets_its_line_its_column_and_a_way_out) {
         {"states: {a: {}}\n# caf\xe9 au lait\n", "2:7: invalid trailing UTF-8 octet; save the file as UTF-8"},
         {"states: {a: {}}\n---\nstates: {b: {}}\n", "3:1: a second YAML document"},
         {"states:\n  a: {}\n  a: {}\n", "3:3: \"a\" is here twice; the first is on line 2"},
+        {"states:\n  a:\n    when: !sees enemy\n", "3:11: YAML reads \"!sees\" as a tag; write \"not\""},
+        {"states:\n  a:\n    when: ! alive\n", "3:11: YAML reads \"!\" as a tag"},
         {"states: &s {a: *s}\n", "1:16: no anchor &s ends before this alias"},
         {"states: {my state: {}}\n", "1:10: \"my state\" cannot be a name"},
         {"states: {a: {wieght: 1}}\n", "1:14: no key \"wieght\"; did you mean \"weight\"?"},
