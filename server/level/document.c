@@ -112,7 +112,10 @@ static json_t *parse_xml(source *s, const char *text, size_t size) {
     XML_SetElementHandler(r.parser, on_start, on_end);
     XML_SetCharacterDataHandler(r.parser, on_text);
     XML_SetStartDoctypeDeclHandler(r.parser, on_doctype);
-    if (XML_Parse(r.parser, text, (int)size, XML_TRUE) != XML_STATUS_OK)
+    bool parsed = XML_Parse(r.parser, text, (int)size, XML_TRUE) == XML_STATUS_OK;
+    if (!parsed && XML_GetErrorCode(r.parser) == XML_ERROR_NO_MEMORY)
+        source_fail_memory(s);
+    else if (!parsed)
         source_fail(s, "line %lu, column %lu: bad XML: %s", (unsigned long)XML_GetCurrentLineNumber(r.parser),
                     (unsigned long)XML_GetCurrentColumnNumber(r.parser) + 1,
                     XML_ErrorString(XML_GetErrorCode(r.parser)));

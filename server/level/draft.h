@@ -8,9 +8,10 @@
 /* A cell is a number, 0 for none, with Tiled's flags above it. */
 #define CELL_FLIP_X 0x80000000u
 #define CELL_FLIP_Y 0x40000000u
-#define CELL_TRANSPOSE 0x20000000u
+#define CELL_TRANSPOSE 0x20000000u /* among hexagons, a turn of 60 degrees */
+#define CELL_TURN_120 0x10000000u
 #define CELL_NUMBER 0x0fffffffu
-enum { CELL_FLAG_SHIFT = 29, MOST_TILE_NUMBER = 1 << 22 };
+enum { CELL_FLAG_SHIFT = 28, MOST_TILE_NUMBER = 1 << 22 };
 
 /* What the designer wrote on a layer, a tile or an object. */
 typedef struct {
@@ -66,9 +67,10 @@ typedef enum { LATTICE_SQUARE, LATTICE_ISOMETRIC, LATTICE_DIAMOND, LATTICE_STAGG
  * its objects; as diamonds it is the same map in screen pixels. */
 typedef struct {
     lattice_kind kind;
-    vec2 tile;                      /* on screen */
-    float top_x;                    /* where an isometric map's top corner is */
-    float side;                     /* of a hexagon */
+    vec2 tile;   /* on screen */
+    float top_x; /* where an isometric map's top corner is */
+    float side;  /* of a hexagon */
+    bool hexagons;
     bool shift_columns, shift_even; /* which cells of a staggered map are moved along */
 } lattice;
 

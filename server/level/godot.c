@@ -146,6 +146,7 @@ static bool read_navmesh(scene *s, section in, const placement *by) {
                            2 * (LIMIT_LEVEL_FILE_BYTES >> 20));
     /* Godot leaves out a radius that is the default, but so does a mesh that was never baked. */
     const char *radius = field(in, "agent_radius");
+    radius = radius ? radius : field(in, "agent/radius"); /* early in Godot 3 */
     float inset = radius ? (float)fmin(fmax(strtod(radius, NULL), 0), LIMIT_COORDINATE) : 0;
     s->level->mesh.agent_radius = first_vertex ? minf(s->level->mesh.agent_radius, inset) : inset;
     return !vertices || !polygons ||
@@ -189,6 +190,13 @@ static placement compose(const placement *outer, const placement *inner) {
     return both;
 }
 
+/* A plain Node has no transform, and so passes none on to the nodes below it. */
+static bool follows_its_parent(section node) {
+    const char *top_level = field(node, "top_level");
+    return !(top_level && starts_with(top_level, "true")) &&
+           strcmp(heading_field(node, " type=").text, "Node") != 0;
+}
+
 static bool place_node(scene *s, section in, placement *out) {
     word name = heading_field(in, " name="), parent = heading_field(in, " parent=");
     const char *at = field(in, "transform");
@@ -200,7 +208,7 @@ static bool place_node(scene *s, section in, placement *out) {
                 return source_fail(s->source, "the transform of node \"%.64s\" needs 12 numbers", name.text);
     }
     const json_t *above = json_object_get(s->nodes, parent.text);
-    if (above)
+    if (above && follows_its_parent(in))
         *out = compose(&s->placements.items[json_integer_value(above)], out);
     char path[2 * sizeof name.text] = ".";
     if (*parent.text)

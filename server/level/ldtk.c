@@ -63,15 +63,21 @@ static void name_values(ldtk_reader *r, layer *l, const json_t *definition) {
     }
 }
 
-static void read_tiles(ldtk_reader *r, const json_t *tiles, const layer *l, uint32_t *cells) {
-    const patch *all = l->patches.items;
+/* Tiles may be stacked, as moss on a wall is. Each that lies on another gets a patch of its own. */
+static void read_tiles(ldtk_reader *r, const json_t *tiles, layer *l, uint32_t *cells) {
+    int width = l->patches.items[0].width, height = l->patches.items[0].height;
     DOC_EACH(tile, tiles) {
         const json_t *px = json_object_get(tile, "px");
         double column = floor(json_number_value(json_array_get(px, 0)) / l->cell.x);
         double row = floor(json_number_value(json_array_get(px, 1)) / l->cell.y);
         uint32_t number = (uint32_t)doc_whole(r->source, tile, "t", 0, MOST_TILE_NUMBER, 0) + 1;
-        if (column >= 0 && column < all->width && row >= 0 && row < all->height)
-            cells[(size_t)row * (size_t)all->width + (size_t)column] = number;
+        if (!(column >= 0 && column < width && row >= 0 && row < height))
+            continue;
+        uint32_t *cell = &cells[(size_t)row * (size_t)width + (size_t)column];
+        if (*cell && *cell != number)
+            cell = draft_add_patch(r->draft, l, (int64_t)column, (int64_t)row, 1, 1);
+        if (cell)
+            *cell = number;
     }
 }
 

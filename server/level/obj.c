@@ -43,7 +43,7 @@ static bool read_vertex(level_mesh *mesh, const char *at, axes a, fault *err) {
         char *end;
         at = skip_blanks(at);
         xyz[i] = strtod(at, &end);
-        if (at_end(at) || end == at || !(isspace((uint8_t)*end) || at_end(end)))
+        if (at_end(at) || end == at || !(isspace((uint8_t)*end) || at_end(end) || skip_blanks(end) != end))
             return fail_level(err, "expected three numbers after \"v\", with '.' as the decimal point");
         at = end;
     }
@@ -54,7 +54,7 @@ static bool read_face(level_mesh *mesh, const char *at, fault *err) {
     uint32_t corners[MOST_CORNERS];
     size_t count = 0;
     long long known = mesh->vertices.count;
-    for (at = skip_blanks(at); !at_end(at); at = skip_blanks(at + strcspn(at, " \t\r\n"))) {
+    for (at = skip_blanks(at); !at_end(at); at = skip_blanks(at + strcspn(at, " \t\r\n\\"))) {
         long long index = strtoll(at, NULL, 10);
         if (index == 0 || index > known || index < -known)
             return fail_level(err, "the face has the vertex index \"%.*s\"; expected 1 to %lld",

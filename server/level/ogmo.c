@@ -3,6 +3,8 @@
 
 #include <stdio.h>
 
+#include "base/trig.h"
+
 enum { TILESET_COLUMNS = 1024 }; /* more than any has */
 
 uint32_t ogmo_tile_number(ogmo_numbering numbering, double x, double y) {
@@ -28,6 +30,10 @@ void ogmo_index_cells(draft *d, layer *l, ogmo_numbering numbering) {
             p->value[length] = 0;
         }
     }
+}
+
+vec2 ogmo_turn(float angle, bool degrees) {
+    return draft_turn(degrees || fabsf(angle) > 2 * PI_F ? angle : angle / DEGREES);
 }
 
 const json_t *ogmo_find_project(draft *d, const char *ending) {

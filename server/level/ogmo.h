@@ -15,3 +15,5 @@ const json_t *ogmo_find_project(draft *d, const char *ending);
 /* Names an entity placed at `at`, and ends its path at `last_node` (may be NULL). */
 void ogmo_finish_entity(source *s, piece *object, const json_t *node, const char *class_name,
                         const json_t *last_node, vec2 at);
+/* An entity's angle is in radians, unless the project says `degrees` or it is too large for that. */
+vec2 ogmo_turn(float angle, bool degrees);

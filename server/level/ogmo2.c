@@ -23,6 +23,7 @@ typedef struct {
     source *source;
     json_t *layers, *entities; /* name -> definition */
     double cells_filled;
+    bool degrees;
 } ogmo2_reader;
 
 /* The project keeps numbers as elements: <Size><Width>10</Width><Height>24</Height></Size>. */
@@ -127,7 +128,8 @@ static void read_entity(ogmo2_reader *r, layer *l, json_t *node) {
         doc_pair(s, node, "width", "height", pair_in(definition, "Size", "Width", "Height", v2(0, 0)));
     vec2 at = doc_pair(s, node, "x", "y", v2(0, 0)),
          origin = pair_in(definition, "Origin", "X", "Y", v2(0, 0));
-    piece *object = draft_add_box(r->draft, l, v2_sub(at, origin), size, at, v2(1, 0));
+    float angle = doc_number(s, node, "angle", 0);
+    piece *object = draft_add_box(r->draft, l, v2_sub(at, origin), size, at, ogmo_turn(angle, r->degrees));
     if (!object)
         return;
     object->outline_count = size.x != 0 && size.y != 0;
@@ -183,6 +185,7 @@ void ogmo2_read(draft *d, const json_t *root) {
     ogmo2_reader r = {
         .draft = d, .source = d->source, .layers = index_definitions(d, project, "LayerDefinitions")};
     r.entities = index_definitions(d, project, "EntityDefinitions");
+    r.degrees = doc_is(doc_child(project, "AngleMode"), DOC_TEXT, "Degrees");
     d->cell = v2(16, 16); /* for a level whose walls are all entities */
     d->size = doc_pair(d->source, root, "width", "height",
                        pair_in(project, "LevelDefaultSize", "Width", "Height", v2(0, 0)));

@@ -3,14 +3,13 @@
 #include <string.h>
 
 #include "base/fields.h"
-#include "base/trig.h"
 #include "level/ogmo.h"
 
 typedef struct {
     draft *draft;
     source *source;
     json_t *entities; /* name -> definition */
-    bool radians;
+    bool degrees;
 } ogmo3_reader;
 
 /* The ways a layer can hold its cells. */
@@ -81,9 +80,7 @@ static void read_entity(ogmo3_reader *r, layer *l, const json_t *node) {
     vec2 size = doc_pair(s, node, "width", "height", usual), at = doc_pair(s, node, "x", "y", v2(0, 0));
     origin = doc_pair(s, node, "originX", "originY", origin);
     float angle = doc_number(s, node, "rotation", 0);
-    bool radians = r->radians && fabsf(angle) <= 2 * PI_F;
-    piece *object = draft_add_box(r->draft, l, v2_sub(at, origin), size, at,
-                                  draft_turn(radians ? angle / DEGREES : angle));
+    piece *object = draft_add_box(r->draft, l, v2_sub(at, origin), size, at, ogmo_turn(angle, r->degrees));
     if (!object)
         return;
     const char *name;
@@ -123,7 +120,7 @@ static void read_layer(ogmo3_reader *r, const json_t *node) {
 void ogmo3_read(draft *d, const json_t *root) {
     const json_t *project = ogmo_find_project(d, ".ogmo");
     ogmo3_reader r = {d, d->source, draft_keep(d, json_object()),
-                      !json_is_false(json_object_get(project, "anglesRadians"))};
+                      json_is_false(json_object_get(project, "anglesRadians"))};
     DOC_EACH(entity, json_object_get(project, "entities")) {
         if (json_object_set(r.entities, doc_text(entity, "name"), entity) != 0)
             source_fail_memory(d->source);

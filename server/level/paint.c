@@ -7,7 +7,7 @@
 enum {
     EITHER_SLOPE = TILE_SLOPE_UP | TILE_SLOPE_DOWN, /* until its neighbours tell which */
     AS_OUTLINES = 0xff,
-    FLIPS = 8,
+    FLIPS = 16,
     MOST_SIMPLE_POINTS = 8,
 };
 /* Collision shapes are drawn by hand: a corner this near a cell's corner, as a share of the cell, is on it.
@@ -86,14 +86,19 @@ static bool paint_outline(painter *p, const level_shape *shape, const vec2 *poin
 
 /* From a tile's picture to the screen, counted from the top left of its cell. Pictures stand on their cell's
  * bottom left corner. */
-static vec2 place_in_cell(const piece *tile, uint32_t flags, vec2 cell, vec2 point) {
+static vec2 place_in_cell(const lattice *cells, const piece *tile, uint32_t flags, vec2 cell, vec2 point) {
     vec2 size = tile->size;
-    if (flags & CELL_TRANSPOSE) {
+    if (flags & CELL_TRANSPOSE && !cells->hexagons) {
         point = v2(point.y, point.x);
         size = v2(size.y, size.x);
     }
     point = v2(flags & CELL_FLIP_X ? size.x - point.x : point.x,
                flags & CELL_FLIP_Y ? size.y - point.y : point.y);
+    if (cells->hexagons) {
+        vec2 centre = v2_scale(size, 0.5f);
+        float degrees = (flags & CELL_TRANSPOSE ? 60.f : 0) + (flags & CELL_TURN_120 ? 120.f : 0);
+        point = v2_add(centre, v2_rotate(v2_sub(point, centre), draft_turn(degrees)));
+    }
     return v2_add(v2_add(point, tile->pos), v2(0, cell.y - size.y));
 }
 
@@ -114,7 +119,7 @@ static uint8_t look_of(const draft *d, const layer *l, const piece *tile, uint32
     unsigned corners = 0;
     vec2 cell = cell_on_screen(d, l), corner = lattice_cell_corner(&d->lattice, cell, 0, 0);
     for (uint32_t i = 0; i < shape->point_count; i++) {
-        vec2 at = place_in_cell(tile, flags, cell, d->points.items[shape->first_point + i]);
+        vec2 at = place_in_cell(&d->lattice, tile, flags, cell, d->points.items[shape->first_point + i]);
         at = lattice_from_screen(&d->lattice, v2_add(at, corner));
         bool right = fabsf(at.x / l->cell.x - 1) <= SNAP, low = fabsf(at.y / l->cell.y - 1) <= SNAP;
         if ((!right && fabsf(at.x / l->cell.x) > SNAP) || (!low && fabsf(at.y / l->cell.y) > SNAP))
@@ -136,8 +141,8 @@ static bool paint_tile_outlines(painter *p, const layer *l, uint32_t cell, int c
         if (!array_reserve(&p->points, shape->point_count))
             return source_fail_memory(d->source);
         for (uint32_t k = 0; k < shape->point_count; k++) {
-            vec2 at =
-                v2_add(corner, place_in_cell(tile, cell, size, d->points.items[shape->first_point + k]));
+            vec2 at = v2_add(corner, place_in_cell(&d->lattice, tile, cell, size,
+                                                   d->points.items[shape->first_point + k]));
             p->points.items[k] = v2_add(lattice_from_screen(&d->lattice, at), l->offset);
         }
         if (!paint_outline(p, shape, p->points.items, TILE_SOLID))

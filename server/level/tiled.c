@@ -31,7 +31,8 @@ static void read_lattice(draft *d, const json_t *map) {
         l->kind = LATTICE_STAGGERED;
         l->tile =
             v2(maxf(2 * floorf(l->tile.x / 2), 2), maxf(2 * floorf(l->tile.y / 2), 2)); /* as Tiled rounds */
-        l->side = orientation == HEXAGONAL ? doc_number(d->source, map, "hexsidelength", 0) : 0;
+        l->hexagons = orientation == HEXAGONAL;
+        l->side = l->hexagons ? doc_number(d->source, map, "hexsidelength", 0) : 0;
         l->shift_columns = doc_is(map, "staggeraxis", "x");
         l->shift_even = doc_is(map, "staggerindex", "even");
     }

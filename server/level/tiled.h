@@ -44,3 +44,5 @@ const char *tiled_class(const json_t *node);
  * is the isometric grid that the object is measured along. */
 void tiled_add_outline(draft *d, const json_t *object, const lattice *view);
 void tiled_read_object(tiled_reader *r, layer *into, const json_t *node);
+/* Where a point of a tile's picture lies when the picture is drawn into a box of another size. */
+vec2 tiled_stretch(const tileset *set, vec2 picture, vec2 box, vec2 point);

@@ -30,6 +30,15 @@ static void read_points(source *s, const json_t *object, const json_t *list, vec
     }
 }
 
+/* A circle, with its halves drawn apart along the longer side. */
+static void capsule_outline(vec2 half, vec2 points[ELLIPSE_POINTS]) {
+    float radius = minf(fabsf(half.x), fabsf(half.y));
+    ellipse_outline(v2(0, 0), v2(radius, radius), points);
+    for (vec2 *p = points; p < points + ELLIPSE_POINTS; p++)
+        *p = v2(half.x + p->x + copysignf(fabsf(half.x) - radius, p->x),
+                half.y + p->y + copysignf(fabsf(half.y) - radius, p->y));
+}
+
 static void add_unplaced_outline(draft *d, const json_t *object) {
     const json_t *polygon = json_object_get(object, "polygon");
     const json_t *list = polygon ? polygon : json_object_get(object, "polyline");
@@ -48,6 +57,10 @@ static void add_unplaced_outline(draft *d, const json_t *object) {
         points = draft_add_outline(d, SHAPE_POLYGON, ELLIPSE_POINTS);
         if (points)
             ellipse_outline(v2_scale(size, 0.5f), v2_scale(size, 0.5f), points);
+    } else if (json_is_true(json_object_get(object, "capsule")) && size.x != 0 && size.y != 0) {
+        points = draft_add_outline(d, SHAPE_POLYGON, ELLIPSE_POINTS);
+        if (points)
+            capsule_outline(v2_scale(size, 0.5f), points);
     } else {
         points = draft_add_outline(d, size.x == 0 || size.y == 0 ? SHAPE_POLYLINE : SHAPE_POLYGON, 4);
         if (points)
@@ -106,8 +119,8 @@ static void add_tile_outlines(draft *d, const json_t *object, const lattice *vie
         vec2 p = d->points.items[i];
         p = v2(flags & CELL_FLIP_X ? tile->size.x - p.x : p.x,
                flags & CELL_FLIP_Y ? tile->size.y - p.y : p.y);
-        p = v2_add(p, tile->pos);
-        p = v2((p.x / tile->size.x - align.x) * size.x, (p.y / tile->size.y - align.y) * size.y);
+        p = tiled_stretch(set, tile->size, size, v2_add(p, tile->pos));
+        p = v2(p.x - align.x * size.x, p.y - align.y * size.y);
         d->points.items[i] = v2_add(anchor, v2_rotate(p, turn));
     }
 }
@@ -142,7 +155,7 @@ static const json_t *open_template(tiled_reader *r, const char *reference) {
 static json_t *instantiate(source *s, const json_t *node, const json_t *model) {
     static const char *const inherited[] = {"name",   "type",     "class", "width",
                                             "height", "rotation", "gid",   "text"};
-    static const char *const forms[] = {"polygon", "polyline", "ellipse", "point"};
+    static const char *const forms[] = {"polygon", "polyline", "ellipse", "capsule", "point"};
     json_t *object = json_copy((json_t *)node);
     bool good = object != NULL, has_form = false;
     for (size_t i = 0; i < COUNT_OF(forms); i++)

@@ -29,7 +29,10 @@ static void add_properties(draft *d, const json_t **map, const json_t *list) {
     const char *name;
     json_t *value;
     json_object_foreach((json_t *)list, name, value) { /* a class's members, or JSON before Tiled 1.2 */
-        draft_property(d, map, name, value);
+        if (json_is_object(value))
+            add_properties(d, map, value);
+        else
+            draft_property(d, map, name, value);
     }
 }
 
@@ -144,11 +147,19 @@ static void add_slope(draft *d, const piece *tile) {
     points[3] = v2(0, size.y);
 }
 
+vec2 tiled_stretch(const tileset *set, vec2 picture, vec2 box, vec2 point) {
+    vec2 drawn = box;
+    if (doc_is(set->node, "fillmode", "preserve-aspect-fit"))
+        drawn = v2_scale(picture, minf(box.x / picture.x, box.y / picture.y));
+    return v2((box.x - drawn.x) / 2 + point.x / picture.x * drawn.x,
+              (box.y - drawn.y) / 2 + point.y / picture.y * drawn.y);
+}
+
 /* A tileset may have its pictures drawn at the size of the map's cells. */
-static void fit_to_grid(draft *d, piece *tile, uint32_t first_point) {
-    vec2 cell = d->lattice.tile, scale = v2(cell.x / tile->size.x, cell.y / tile->size.y);
+static void fit_to_grid(draft *d, const tileset *set, piece *tile, uint32_t first_point) {
+    vec2 cell = d->lattice.tile;
     for (uint32_t i = first_point; i < d->points.count; i++)
-        d->points.items[i] = v2(d->points.items[i].x * scale.x, d->points.items[i].y * scale.y);
+        d->points.items[i] = tiled_stretch(set, tile->size, cell, d->points.items[i]);
     tile->size = cell;
 }
 
@@ -173,7 +184,7 @@ bool tiled_describe_tile(tiled_reader *r, uint32_t set_index, uint32_t id, piece
     add_collision_shapes(r, set, node, out);
     add_slope(d, out);
     if (doc_is(set->node, "tilerendersize", "grid"))
-        fit_to_grid(d, out, first_point);
+        fit_to_grid(d, set, out, first_point);
     out->outline_count = d->outlines.count - out->first_outline;
     if (node && (json_object_set_new(set->described, key, json_integer(r->tiles.count)) != 0 ||
                  !array_push(&r->tiles, *out)))

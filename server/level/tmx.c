@@ -45,7 +45,7 @@ static bool absorb(json_t *node, json_t *child) {
                copy_field(node, "imageheight", child, "height");
     if (strcmp(tag, "polygon") == 0 || strcmp(tag, "polyline") == 0)
         return copy_field(node, tag, child, "points");
-    if (strcmp(tag, "ellipse") == 0 || strcmp(tag, "point") == 0)
+    if (strcmp(tag, "ellipse") == 0 || strcmp(tag, "capsule") == 0 || strcmp(tag, "point") == 0)
         return json_object_set_new(node, tag, json_true()) == 0;
     return json_object_set(node, tag, child) == 0;
 }

@@ -151,6 +151,24 @@ static const struct {
      "'layers':[{'type':'tilelayer','name':'a','data':[1,2]}]}",
      ".#|"},
     {"<level width='32' height='16'><Walls exportMode='CSV'>-1,4\n2,-1</Walls></level>", ".#|#.|"},
+    {"<level width='32' height='32'><Solid><a x='16' y='0' width='32' height='16' "
+     "angle='1.570796'/></Solid></level>",
+     "#.|#.|"},
+    {SMALL "<tileset firstgid='1' tilewidth='16' tileheight='16' "
+           "fillmode='preserve-aspect-fit'/><objectgroup name='solid'>"
+           "<object gid='1' x='0' y='16' width='48' height='16'/></objectgroup></map>",
+     ".#..|....|"},
+    {"{'width':2,'height':1,'tilewidth':8,'tileheight':8,'tilesets':[{'firstgid':1,'tiles':[{'id':0,'"
+     "properties':["
+     "{'name':'a','type':'class','value':{'physics':{'solid':true}}}]}]}],'layers':[{'type':'tilelayer','"
+     "name':'a','data':[1,2]}]}",
+     "#.|"},
+    {"{'defs':{'tilesets':[{'uid':1,'enumTags':[{'enumValueId':'Wall','tileIds':[4]}]}]},'levels':[{'pxWid':"
+     "24,'pxHei':8,"
+     "'layerInstances':[{'__type':'Tiles','__gridSize':8,'__cWid':3,'__cHei':1,'__tilesetDefUid':1,'"
+     "gridTiles':["
+     "{'px':[0,0],'t':4},{'px':[0,0],'t':7},{'px':[8,0],'t':7},{'px':[16,0],'t':7},{'px':[16,0],'t':4}]}]}]}",
+     "#.#|"},
     {"####\n#..\n# .#", "####|#..#|#..#|"},
     {"1,1,0,\n0,0,1,\n", "##.|..#|"},
     {"-1;0\n0;-1", ".#|#.|"},
@@ -187,6 +205,36 @@ TEST(turned_ellipses_and_polylines_are_kept_as_shapes) {
     ck_assert_uint_eq(tile_under(l, 30, 4), 0);
     ck_assert_uint_eq(tile_under(l, 60.1f, 15), TILE_SOLID);
     ck_assert_uint_eq(tile_under(l, 57, 10), 0);
+    level_destroy(l);
+}
+
+TEST(a_capsule_has_straight_sides_and_round_ends) {
+    fault err;
+    level *l = level_text_load(OBJECTS("<object x='0' y='0' width='64' height='24'><capsule/></object>"),
+                               NULL, &err);
+    ck_assert_uint_eq(tile_under(l, 13, 1), TILE_SOLID);
+    ck_assert_uint_eq(tile_under(l, 63, 12), TILE_SOLID);
+    ck_assert_uint_eq(tile_under(l, 62, 22), 0);
+    ck_assert_uint_eq(tile_under(l, 32, 25), 0);
+    level_destroy(l);
+}
+
+/* The tile's shape is 20 to the right of its centre. */
+TEST_EACH(a_hexagons_collision_shape_turns_with_it, 4) {
+    static const vec2 places[] = {{50, 30}, {20, 47.3f}, {40, 47.3f}, {10, 30}};
+    char text[512];
+    snprintf(
+        text, sizeof text,
+        "<map orientation='hexagonal' width='1' height='1' tilewidth='60' tileheight='60' hexsidelength='30'>"
+        "<tileset firstgid='1'><tile id='0'><objectgroup><object x='47' y='27' width='6' "
+        "height='6'/></objectgroup>"
+        "</tile></tileset><layer name='a'><data encoding='csv'>%d</data></layer></map>",
+        1 + (_i << 28));
+    fault err;
+    level *l = level_text_load(text, NULL, &err);
+    ck_assert_msg(l, "%s", err.message);
+    for (int i = 0; i < 4; i++)
+        ck_assert_uint_eq(tile_under(l, places[i].x, places[i].y), i == _i ? TILE_SOLID : 0);
     level_destroy(l);
 }
 
@@ -270,6 +318,30 @@ TEST(a_godot_scene_places_each_region_by_the_nodes_above_it) {
     ck_assert_msg(l, "%s", err.message);
     ck_assert_uint_eq(l->mesh.polygon_sizes.count, 3);
     ck_assert(l->low.z == 5 && l->high.z == 5 && l->high.x == 12 && l->high.y == 0);
+    level_destroy(l);
+}
+
+TEST_EACH(a_godot_node_may_be_cut_off_from_the_transforms_above_it, 3) {
+    char text[1024];
+    snprintf(text, sizeof text,
+             "[gd_scene]\n[sub_resource id=1]\nvertices = PoolVector3Array(0,0,0, 1,0,0, 0,0,1)\n"
+             "polygons = [PoolIntArray(0,1,2)]\nagent/radius = 0.25\n"
+             "[node name='A']\ntransform = Transform(1,0,0, 0,1,0, 0,0,1, 7,0,0)\n"
+             "[node name='B' parent='.' %s\n[node name='C' parent='B']\nnavmesh = SubResource(1)\n",
+             (const char *[]){"type='Node3D']", "type='Node']", "type='Node3D']\ntop_level = true"}[_i]);
+    fault err;
+    level *l = level_text_load(text, NULL, &err);
+    ck_assert_msg(l, "%s", err.message);
+    ck_assert_float_eq(l->low.x, _i ? 0 : 7);
+    ck_assert_float_eq(l->mesh.agent_radius, 0.25f);
+    level_destroy(l);
+}
+
+TEST(a_backslash_joins_two_lines_of_a_mesh) {
+    fault err;
+    level *l = level_text_load("v 0 0\\\n0\nv 1 0 0\nv 1 0 1\nv 0 0 1\nf 1 2 3\\\r\n4\n", NULL, &err);
+    ck_assert_msg(l, "%s", err.message);
+    ck_assert_uint_eq(l->mesh.triangles.count, 6);
     level_destroy(l);
 }
 
