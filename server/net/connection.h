@@ -6,6 +6,9 @@
 
 typedef struct connection connection;
 
+/* A peer that has vanished is found by TCP's own probes, which a game that is only paused still answers. */
+enum { KEEPALIVE_SECONDS = 60 };
+
 /* `link` is the transport's own state. */
 typedef struct {
     /* May be NULL. On a worker, while no output is waiting: sends what it can of whole frames without

@@ -1,7 +1,7 @@
 /* The TCP listener and transport. */
 #include "net/inside.h"
 
-enum { BACKLOG = 4096, KEEPALIVE_SECONDS = 60 };
+enum { BACKLOG = 4096 };
 
 #ifndef MSG_NOSIGNAL
 #define MSG_NOSIGNAL 0

@@ -4,6 +4,7 @@
 #include <sodium.h>
 
 #include "net/address.h"
+#include "net/connection.h"
 #include "net/web_inside.h"
 #include "viewer/live.h"
 
@@ -63,6 +64,7 @@ static void on_connection(uv_stream_t *listener, int status) {
     uv_os_fd_t descriptor;
     if (uv_accept(listener, (uv_stream_t *)accepted) == 0 && uv_tcp_nodelay(accepted, 1) == 0 &&
         uv_fileno((uv_handle_t *)accepted, &descriptor) == 0) {
+        uv_tcp_keepalive(accepted, 1, KEEPALIVE_SECONDS);
         int own = fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
         if (own < 0 || !lws_adopt_socket_vhost(w->vhost, own)) /* which closes it if it fails */
             limit_count(LIMIT_ID_HTTP_CONNECTIONS);
@@ -126,6 +128,9 @@ static bool listen_for_http(web *w, fault *err) {
 }
 
 static bool start_library(web *w, fault *err) {
+    /* By default it drops a WebSocket that has not answered a ping after five minutes, as a game in a
+     * debugger cannot. */
+    static const lws_retry_bo_t no_pings = {0};
     void *loops[] = {server_loop(w->server)};
     struct lws_context_creation_info info = {
         .port = CONTEXT_PORT_NO_LISTEN_SERVER,
@@ -141,6 +146,7 @@ static bool start_library(web *w, fault *err) {
         .pt_serv_buf_size = IO_BYTES,
         .timeout_secs = TIMEOUT_SECONDS,
         .keepalive_timeout = TIMEOUT_SECONDS,
+        .retry_and_idle_policy = &no_pings,
     };
     lws_set_log_level(0, NULL);
     w->context = lws_create_context(&info);

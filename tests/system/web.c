@@ -8,11 +8,8 @@
 #include "tests/support/daemon.h"
 #include "tests/support/taped.h"
 #include "tests/support/test.h"
+#include "tests/support/web_peer.h"
 
-#define UPGRADE \
-    "Connection: Upgrade\r\nUpgrade: websocket\r\nSec-WebSocket-Version: 13\r\nSec-WebSocket-Key: " \
-    "AAAAAAAAAAAAAAAAAAAAAA==\r\n"
-#define LOCAL "Host: localhost:7412\r\n"
 #define WORLD \
     "{'type':'world','seed':2,'buttons':['fire','dash'],'level':{'grid':{'rows':['........','..####..','..." \
     ".....','........']}}}"
@@ -20,37 +17,9 @@
     "{'type':'spawn','bots':[{'id':1,'brain':'derp','body':{'moves':'stick','radius':0.3,'speed':4}}]}"
 #define SNAPSHOT "{'type':'snapshot','tick':%d,'entities':[{'id':1,'kind':'player','pos':[%g,0.5]}]}"
 
-static bool receive(peer *p, void *bytes, size_t size) {
-    return !size || recv(p->socket, bytes, size, MSG_WAITALL) == (ssize_t)size;
-}
-
-static void send_request(peer *p, const char *path, const char *headers) {
-    buffer text = {0};
-    buffer_printf(&text, "GET %s HTTP/1.1\r\n%s\r\n", path, headers);
-    ck_assert(peer_send_bytes(p, text.data, text.size));
-    buffer_free(&text);
-}
-
-static char head[4096];
-
-/* Leaves the answer's headers in `head`, and its body, with a NUL, in `p->frame`. */
-static int ask(peer *p, const char *path, const char *headers) {
-    send_request(p, path, headers);
-    memset(head, 0, sizeof head);
-    for (size_t size = 0; !strstr(head, "\r\n\r\n"); size++)
-        if (size + 1 == sizeof head || !receive(p, head + size, 1))
-            return 0;
-    const char *length = strcasestr(head, "Content-Length:");
-    size_t size = length ? strtoul(strchr(length, ':') + 1, NULL, 10) : 0;
-    buffer_clear(&p->frame);
-    ck_assert(receive(p, buffer_extend(&p->frame, size + 1), size));
-    p->frame.data[p->frame.size = size] = '\0';
-    return (int)strtol(head + strlen("HTTP/1.1 "), NULL, 10);
-}
-
 static int status_of(const daemon_process *d, const char *path, const char *headers) {
     peer *p = peer_connect(d->http_address);
-    int status = ask(p, path, headers);
+    int status = web_ask(p, path, headers);
     peer_close(p);
     return status;
 }
@@ -97,9 +66,9 @@ TEST(without_a_token_only_this_machines_pages_and_listed_origins_get_in) {
     };
     daemon_process d = daemon_start("--allow-origin 'http://localhost:8080/, https://game.example'");
     assert_statuses(&d, cases, COUNT_OF(cases));
-    assert_contains(head, "Access-Control-Allow-Origin: https://game.example\r\n");
-    ck_assert(status_of(&d, "/", LOCAL) == 200 && !strstr(head, "Access-Control"));
-    assert_contains(head, "default-src 'self'");
+    assert_contains(web_head, "Access-Control-Allow-Origin: https://game.example\r\n");
+    ck_assert(status_of(&d, "/", LOCAL) == 200 && !strstr(web_head, "Access-Control"));
+    assert_contains(web_head, "default-src 'self'");
     daemon_await_log(&d, "--allow-origin http://localhost:80\n");
     daemon_stop(&d);
     const char *said;
@@ -129,60 +98,12 @@ TEST(a_token_guards_all_but_the_health_checks) {
     daemon_process d = daemon_start("--token open+sesame=");
     assert_statuses(&d, cases, COUNT_OF(cases));
     char headers[256];
-    const char *cookie = strstr(head, "Set-Cookie: ") + strlen("Set-Cookie: ");
-    ck_assert(!strstr(head, "sesame") && strstr(cookie, "HttpOnly"));
+    const char *cookie = strstr(web_head, "Set-Cookie: ") + strlen("Set-Cookie: ");
+    ck_assert(!strstr(web_head, "sesame") && strstr(cookie, "HttpOnly"));
     snprintf(headers, sizeof headers, LOCAL "Cookie: other=1; %.*s\r\n", (int)strcspn(cookie, ";"), cookie);
     ck_assert_int_eq(status_of(&d, "/api/matches", headers), 200);
     daemon_stop(&d);
     ck_assert(!strstr(daemon_log(&d), "sesame"));
-}
-
-/* A WebSocket frame, masked with zeros. `first` holds its final bit and its opcode. */
-static void add_fragment(buffer *out, uint8_t first, const uint8_t *bytes, size_t size) {
-    buffer_append(out, (uint8_t[]){first, 0x80 | (size < 126 ? size : 127)}, 2);
-    for (int shift = 56; size >= 126 && shift >= 0; shift -= 8)
-        buffer_append(out, &(uint8_t){(uint8_t)(size >> shift)}, 1);
-    buffer_append(out, "\0\0\0", 4);
-    buffer_append(out, bytes, bytes ? size : 0);
-}
-
-/* Sends a message in two fragments. */
-PRINTF_LIKE(2) static void socket_send(peer *p, const char *format, ...) {
-    va_list args;
-    va_start(args, format);
-    json_t *message = message_vjson(format, args);
-    va_end(args);
-    buffer bytes = {0}, frames = {0};
-    message_pack_value(&bytes, message);
-    add_fragment(&frames, 0x02, bytes.data, 5);
-    add_fragment(&frames, 0x80, bytes.data + 5, bytes.size - 5);
-    ck_assert(peer_send_bytes(p, frames.data, frames.size));
-    json_decref(message);
-    buffer_free(&bytes);
-    buffer_free(&frames);
-}
-
-/* NULL once the server has closed it. */
-static json_t *socket_receive(peer *p) {
-    uint8_t start[10];
-    if (!receive(p, start, 2) || start[0] != 0x82)
-        return NULL;
-    size_t extra = start[1] == 126 ? 2 : start[1] == 127 ? 8 : 0, size = extra ? 0 : start[1];
-    ck_assert(receive(p, start + 2, extra));
-    for (size_t i = 0; i < extra; i++)
-        size = size << 8 | start[2 + i];
-    buffer_clear(&p->frame);
-    ck_assert(receive(p, buffer_extend(&p->frame, size), size));
-    json_decref(p->reply);
-    return p->reply = message_unpack(p->frame.data, size);
-}
-
-static peer *socket_connect(const daemon_process *d, const char *token) {
-    peer *p = peer_connect(d->http_address);
-    ck_assert_int_eq(ask(p, "/ws", LOCAL UPGRADE), 101);
-    socket_send(p, "{'type':'hello','protocol':1,'token':'%s'}", token);
-    socket_receive(p);
-    return p;
 }
 
 TEST(a_websocket_gets_the_same_bytes_as_tcp) {
@@ -226,8 +147,8 @@ TEST(a_websocket_is_told_why_it_is_closed) {
 
     p = socket_connect(&d, "secret");
     buffer frames = {0};
-    add_fragment(&frames, 0x81, (const uint8_t *)"{\"type\":\"world\"}", 16);
-    add_fragment(&frames, 0x82, NULL, LIMIT_FRAME_BYTES + 1);
+    socket_add_fragment(&frames, 0x81, (const uint8_t *)"{\"type\":\"world\"}", 16);
+    socket_add_fragment(&frames, 0x82, NULL, LIMIT_FRAME_BYTES + 1);
     buffer_append(&frames, "start", 5);
     peer_send_bytes(p, frames.data, frames.size);
     assert_contains(message_text(socket_receive(p), "message"), "looks like JSON");
@@ -243,8 +164,8 @@ TEST(a_websocket_is_told_why_it_is_closed) {
 }
 
 static json_t *look(peer *viewer, const char *path) {
-    view_answer answer = {ask(viewer, path, LOCAL),
-                          strstr(head, "application/json") ? "application/json" : "", viewer->frame};
+    view_answer answer = {web_ask(viewer, path, LOCAL),
+                          strstr(web_head, "application/json") ? "application/json" : "", viewer->frame};
     viewer->frame = (buffer){0};
     return seen_in(&answer);
 }
@@ -264,9 +185,9 @@ TEST(watching_changes_no_reply_and_a_stalled_viewer_holds_up_nothing) {
         for (int i = 0; i < 2; i++)
             peer_expect(games[i], "controls", SNAPSHOT, tick, 0.5 + 0.1 * tick);
         ck_assert(json_equal(games[0]->reply, games[1]->reply));
-        send_request(stalled, "/api/frame?match=1&bot=1&tree=none", LOCAL);
+        web_send_request(stalled, "/api/frame?match=1&bot=1&tree=none", LOCAL);
         peer *gone = peer_connect(d.http_address);
-        send_request(gone, "/api/zones?match=1", LOCAL);
+        web_send_request(gone, "/api/zones?match=1", LOCAL);
         peer_close(gone);
 
         json_t *frame = look(viewer, "/api/frame?match=1&bot=1&tree=none&routes=1");

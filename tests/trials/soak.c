@@ -1,6 +1,7 @@
 /* Honest matches come and go beside one misbehaving client after another, for SOAK_SECONDS (60). Every honest
  * reply must be, byte for byte, what a quiet server gave, and memory must not creep. The rogues rest between
- * their bursts, so that the server takes about a quarter of a core. */
+ * their bursts, so that the server takes about a quarter of a core. Two more games, on TCP and on a
+ * WebSocket, are paused all the while, and must keep their matches. */
 #include <stdio.h>
 
 #include "protocol/frame.h"
@@ -8,8 +9,9 @@
 #include "tests/support/daemon.h"
 #include "tests/support/rogue.h"
 #include "tests/support/test.h"
+#include "tests/support/web_peer.h"
 
-enum { GAMES = 4, TICKS = 60, FRAME_MS = 16, BURST_MS = 1000, LONGEST_REST_MS = 10000 };
+enum { GAMES = 4, PAUSED_GAMES = 2, TICKS = 60, FRAME_MS = 16, BURST_MS = 1000, LONGEST_REST_MS = 10000 };
 #define SERVER_SHARE 0.25
 
 typedef struct {
@@ -57,7 +59,7 @@ static void play_again_and_again(void *context) {
 
 /* Once a rogue has been cleared away. */
 static double settled_mb(const daemon_process *d) {
-    while (daemon_metric(d, "understudy_matches") > GAMES)
+    while (daemon_metric(d, "understudy_matches") > GAMES + PAUSED_GAMES)
         uv_sleep(50);
     uv_sleep(1500);
     return daemon_memory_mb(d, "VmRSS");
@@ -89,6 +91,10 @@ TEST(a_long_run_with_churn_and_rogues_gives_no_wrong_reply_and_keeps_its_memory_
     }
     for (int i = 0; i < GAMES; i++)
         uv_thread_create(&games[i].thread, play_again_and_again, &games[i]);
+    peer *paused = peer_join(d.address), *paused_page = socket_connect(&d, "");
+    peer_expect(paused, "ready", "{'type':'world'}");
+    socket_send(paused_page, "{'type':'world'}");
+    ck_assert_str_eq(message_text(socket_receive(paused_page), "type"), "ready");
     uint64_t start = uv_hrtime();
     double first_mb = 0, last_mb = 0;
     printf("resident MB after each round of rogues:");
@@ -113,6 +119,10 @@ TEST(a_long_run_with_churn_and_rogues_gives_no_wrong_reply_and_keeps_its_memory_
         seconds_since(start), matches, daemon_metric(&d, "understudy_matches_opened_total"), replies, wrong,
         daemon_memory_mb(&d, "VmHWM"), daemon_cpu_seconds(&d));
     fflush(stdout);
+    peer_expect(paused, "controls", "{'type':'snapshot','tick':0}");
+    socket_send(paused_page, "{'type':'snapshot','tick':0}");
+    ck_assert_str_eq(message_text(socket_receive(paused_page), "type"), "controls");
+    peer_close(paused), peer_close(paused_page);
     daemon_stop(&d);
     ck_assert(wrong == 0 && matches > GAMES);
 #if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* they hold freed memory back */
