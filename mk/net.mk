@@ -23,5 +23,5 @@ test: test-memory
 endif
 $(BUILD)/test-memory: $(call objects,tests/memory) $(BUILD)/obj/tests/main.c.o $(SUPPORT) $(CORE)
 	@$(LINK) $(CHECK_LIBS)
-test-memory: $(BUILD)/test-memory
+test-memory: $(BUILD)/test-memory $(SERVER)
 	@$(TEST_ENV) CK_TIMEOUT_MULTIPLIER=30 $<

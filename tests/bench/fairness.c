@@ -63,8 +63,7 @@ static void measure_refusals(void) {
     printf("%-20s %10s %8s %14s\n", "limit", "message MB", "ms", "server CPU ms");
     over_limit one;
     for (int i = 0; over_limit_case(i, &one); i++) {
-        peer *p = peer_join(d.address);
-        peer_expect(p, "ready", "{'type':'world'}");
+        peer *p = over_limit_join(&one, d.address);
         double cpu = daemon_cpu_seconds(&d), ms = exchange_ms(p, &one.frame);
         printf("%-20s %10.1f %8.1f %14.1f%s\n", one.limit, (double)one.frame.size / 1048576, ms,
                1e3 * (daemon_cpu_seconds(&d) - cpu),

@@ -9,6 +9,8 @@
 #include "tests/support/message.h"
 #include "tests/support/paths.h"
 
+enum { LEDGES_A_ROW = 512 };
+
 #define BOT(id, radius) \
     "{'id':" id ",'brain':'runner','body':{'moves':'stick','speed':1,'radius':" radius "}}"
 
@@ -20,6 +22,8 @@ static const struct {
     enum { ALONE, LIST, MAP, TEXT } form;
     const char *item;
     int count;
+    const char *world;
+    int shapes;
 } cases[] = {
     {LIMIT_ID_FRAME_BYTES, "{'type':'world','name':'@'}", TEXT, NULL, LIMIT_FRAME_BYTES},
     {LIMIT_ID_VALUES, "{'type':'world','more':'@'}", LIST, "0", LIMIT_VALUES},
@@ -48,18 +52,28 @@ static const struct {
     {LIMIT_ID_LEVEL_CELLS, "{'type':'world','level':{'file':'wide.map'}}"},
     {LIMIT_ID_LEVEL_TRIANGLES, "{'type':'world','dims':3,'level':{'file':'dense.obj'}}"},
     {LIMIT_ID_LEVEL_FILE_BYTES, "{'type':'world','level':{'file':'long.txt'}}"},
+    {LIMIT_ID_PLATFORMS,
+     "{'type':'spawn','bots':[{'id':1,'brain':'runner','body':{'moves':'platformer','speed':7,'radius':0.3,"
+     "'gravity':50,'jump_height':2}}]}",
+     .world = "{'type':'world','buttons':['jump'],'level':{'file':'ledges.txt'}}"},
+    {LIMIT_ID_MATCH_MEMORY, "{'type':'spawn','bots':[" BOT("99", "1.5") "]}",
+     .world = "{'type':'world','level':{'bounds':[0,0,4096,4096],'shapes':[{'rect':[64,64,64,64]}]}}",
+     .shapes = 7},
 };
 
 const char *over_limit_levels(void) {
     FILE *map = fopen(path_scratch("wide.map"), "w"), *mesh = fopen(path_scratch("dense.obj"), "w");
-    FILE *text = fopen(path_scratch("long.txt"), "w");
-    if (!map || !mesh || !text || ftruncate(fileno(text), LIMIT_LEVEL_FILE_BYTES + 1) != 0)
+    FILE *text = fopen(path_scratch("long.txt"), "w"), *ledges = fopen(path_scratch("ledges.txt"), "w");
+    if (!map || !mesh || !text || !ledges || ftruncate(fileno(text), LIMIT_LEVEL_FILE_BYTES + 1) != 0)
         abort();
     fputs("type octile\nheight 10000\nwidth 10000\nmap\n", map);
     fputs("v 0 0 0\nv 0 0 1\nv 1 0 0\n", mesh);
     for (int i = 0; i <= LIMIT_LEVEL_TRIANGLES; i++)
         fputs("f 1 2 3\n", mesh);
-    fclose(map), fclose(mesh), fclose(text);
+    for (int row = 0; row <= 2 * (LIMIT_PLATFORMS / LEDGES_A_ROW) + 1; row++)
+        for (int i = 1; i <= LEDGES_A_ROW; i++)
+            fprintf(ledges, "%s%s", row % 2 ? "#.." : "...", i == LEDGES_A_ROW ? "\n" : "");
+    fclose(map), fclose(mesh), fclose(text), fclose(ledges);
     return path_scratch("");
 }
 
@@ -101,6 +115,8 @@ bool over_limit_case(int index, over_limit *out) {
         spawn_many_shapes(&out->frame);
     if (i >= COUNT_OF(cases))
         return i == COUNT_OF(cases);
+    out->world = cases[i].world;
+    out->shapes = cases[i].shapes;
     buffer plain = {0};
     message_pack(&plain, "%s", cases[i].message);
     const uint8_t *mark = memmem(plain.data, plain.size, "\xa1@", 2);
@@ -113,4 +129,12 @@ bool over_limit_case(int index, over_limit *out) {
     frame_end(&out->frame, 0);
     buffer_free(&plain);
     return true;
+}
+
+peer *over_limit_join(const over_limit *one, const char *address) {
+    peer *p = peer_join(address);
+    peer_expect(p, "ready", "%s", one->world ? one->world : "{'type':'world'}");
+    for (int i = 0; i < one->shapes; i++)
+        peer_expect(p, "spawned", "{'type':'spawn','bots':[" BOT("%d", "1.%d") "]}", i, 90 - i);
+    return p;
 }

@@ -2,6 +2,7 @@
 #include "base/limits.h"
 
 #include <stdio.h>
+#include <sys/resource.h>
 #include <uv.h>
 
 #include "base/sys.h"
@@ -10,6 +11,7 @@
 #include "tests/support/daemon.h"
 #include "tests/support/over_limits.h"
 #include "tests/support/test.h"
+#include "tests/support/web_peer.h"
 
 static double hits(const daemon_process *d, const char *limit) {
     char name[128];
@@ -61,7 +63,7 @@ TEST(a_message_past_a_limit_is_refused_by_name_and_counted) {
     daemon_process d = daemon_start("--workers 1 --levels %s", over_limit_levels());
     over_limit one;
     for (int i = 0; over_limit_case(i, &one); i++) {
-        peer *p = join_world(&d);
+        peer *p = over_limit_join(&one, d.address);
         double before = hits(&d, one.limit);
         peer_send_bytes(p, one.frame.data, one.frame.size);
         ck_assert_msg(strcmp(message_text(peer_receive(p), "code"), "over_limit") == 0 &&
@@ -143,6 +145,45 @@ TEST(strangers_give_way_to_games_at_the_limit_on_connections) {
     peer_close(refused);
     assert_playing(first);
     peer_close(first), peer_close(stranger), peer_close(second);
+    daemon_stop(&d);
+}
+
+TEST(a_first_frame_too_long_for_a_hello_is_refused_and_counted) {
+    daemon_process d = daemon_start("--workers 1");
+    peer *p = peer_connect(d.address);
+    peer_expect(p, "error", "{'type':'hello','protocol':1,'more':'%0*d'}", LIMIT_HELLO_BYTES, 0);
+    assert_contains(message_text(p->reply, "message"), "(hello_bytes)");
+    ck_assert(!peer_receive(p) && hits(&d, "hello_bytes") == 1);
+    peer_close(p);
+    daemon_stop(&d);
+}
+
+TEST(http_connections_past_their_limit_are_closed_and_games_are_let_in) {
+    struct rlimit files;
+    getrlimit(RLIMIT_NOFILE, &files);
+    files.rlim_cur =
+        files.rlim_max < LIMIT_HTTP_CONNECTIONS + 64 ? files.rlim_max : LIMIT_HTTP_CONNECTIONS + 64;
+    ck_assert_msg(setrlimit(RLIMIT_NOFILE, &files) == 0 && files.rlim_cur > LIMIT_HTTP_CONNECTIONS + 16,
+                  "this test needs a hard limit on open files above %d", LIMIT_HTTP_CONNECTIONS + 16);
+    daemon_process d = daemon_start("--workers 1");
+    static peer *pages[LIMIT_HTTP_CONNECTIONS + 1];
+    int count = 0; /* WebSockets that have said `hello` do not time out, however slow this machine is */
+    while (web_ask(pages[count] = peer_connect(d.http_address), "/ws", LOCAL UPGRADE) == 101) {
+        socket_send(pages[count], "{'type':'hello','protocol':1}");
+        ck_assert(socket_receive(pages[count]) && ++count <= LIMIT_HTTP_CONNECTIONS);
+    }
+    ck_assert_int_ge(count, LIMIT_HTTP_CONNECTIONS - 4); /* the library counts descriptors of its own */
+    peer *game = join_world(&d);
+    assert_playing(game);
+    for (int i = 0; i <= count; i++) {
+        setsockopt(pages[i]->socket, SOL_SOCKET, SO_LINGER, &(struct linger){1, 0}, sizeof(struct linger));
+        peer_close(pages[i]);
+    }
+    assert_playing(game);
+    for (int status = 0; status != 200; peer_close(pages[0]))
+        status = web_ask(pages[0] = peer_connect(d.http_address), "/healthz", LOCAL);
+    ck_assert(hits(&d, "http_connections") >= 1);
+    peer_close(game);
     daemon_stop(&d);
 }
 
