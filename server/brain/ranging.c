@@ -33,14 +33,16 @@ float ranging_distance(thought *t, vec3 from, vec3 to) {
         m->ranging->searches[which].beliefs_version != t->want->beliefs.version ||
         routes->start_zone != start || v3_distance(routes->start, from) > MOVED_RADII * t->radius) {
         bool good =
-            zone_routes_from(routes, map, start, from, &(zone_rules){&t->want->beliefs, NO_ID}, INFINITY);
+            zone_routes_start(routes, map, start, from, &(zone_rules){&t->want->beliefs, NO_ID}, INFINITY);
         m->ranging->searches[which].space = good ? space : NULL;
         m->ranging->searches[which].beliefs_version = t->want->beliefs.version;
         t->events->text.failed |= !good;
         if (!good)
             return straight;
     }
-    float distance = zone_routes_distance(routes, end, to, NULL);
+    routes->rules.overlay = &t->want->beliefs; /* bots move in memory */
+    float distance = zone_routes_distance(routes, end, to, INFINITY, NULL);
+    t->events->text.failed |= routes->failed;
     return isinf(distance) ? BARRED_FACTOR * (straight + 100 * t->radius) : maxf(distance, straight);
 }
 

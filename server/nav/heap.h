@@ -7,13 +7,33 @@
 
 typedef ARRAY(uint64_t) heap;
 
+static inline uint64_t heap_key(float cost, uint32_t number) {
+    uint32_t bits;
+    memcpy(&bits, &cost, sizeof bits);
+    return (uint64_t)bits << 32 | number;
+}
+
+/* Puts the items in order again after their keys were rewritten. */
+static inline void heap_restore(heap *h) {
+    for (uint32_t i = h->count / 2; i--;) {
+        uint64_t key = h->items[i];
+        uint32_t at = i;
+        for (uint32_t child; (child = 2 * at + 1) < h->count; at = child) {
+            child += child + 1 < h->count && h->items[child + 1] < h->items[child];
+            if (key <= h->items[child])
+                break;
+            h->items[at] = h->items[child];
+        }
+        h->items[at] = key;
+    }
+}
+
 /* False when memory runs out. */
 static inline bool heap_push(heap *h, float cost, uint32_t number) {
     if (!array_reserve(h, (size_t)h->count + 1))
         return false;
-    uint32_t bits, at = h->count++;
-    memcpy(&bits, &cost, sizeof bits);
-    uint64_t key = (uint64_t)bits << 32 | number;
+    uint32_t at = h->count++;
+    uint64_t key = heap_key(cost, number);
     for (; at && h->items[(at - 1) / 2] > key; at = (at - 1) / 2)
         h->items[at] = h->items[(at - 1) / 2];
     h->items[at] = key;

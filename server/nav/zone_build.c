@@ -183,8 +183,11 @@ bool zone_map_finish(zone_map *map) {
         zones[i].portal_count = 0;
     }
     for (uint32_t i = 0; i < map->portals.count; i++) {
-        nav_zone *zone = &zones[map->portals.items[i].from];
-        sorted[zone->first_portal + zone->portal_count++] = map->portals.items[i];
+        nav_portal portal = map->portals.items[i];
+        bool teleport = portal.how == CROSS_TELEPORT;
+        portal.toll = (teleport ? 0 : v3_distance(portal.entry, portal.exit)) + maxf(portal.cost, 0);
+        map->has_teleports |= teleport;
+        sorted[zones[portal.from].first_portal + zones[portal.from].portal_count++] = portal;
     }
     free(map->portals.items);
     map->portals.items = sorted;

@@ -17,34 +17,83 @@ bool zone_portal_shut(const nav_overlay *overlay, const nav_portal *portal) {
     return false;
 }
 
+/* What is sure to be left from `pos`. */
+static float least_left(const zone_routes *r, vec3 pos) {
+    return r->aimed ? v3_distance(pos, r->aim) : 0;
+}
+
+/* Whether a traveller who came in earlier could have walked to `pos` by now. */
+static bool is_outrun(const zone_routes *r, uint32_t zone, vec3 pos, float so_far) {
+    if (zone == r->start_zone && v3_distance(r->start, pos) <= so_far)
+        return true;
+    for (uint32_t i = r->zones.items[zone].portal; i != NO_ID; i = r->portals.items[i].next_in)
+        if (r->portals.items[i].distance + v3_distance(r->map->portals.items[i].exit, pos) <= so_far)
+            return true;
+    return false;
+}
+
 /* Offers every portal out of a zone to a traveller at `pos`. */
-static bool leave_zone(zone_routes *r, uint32_t zone, vec3 pos, uint32_t came_by, const zone_rules *rules,
-                       float range) {
+static void leave_zone(zone_routes *r, uint32_t zone, vec3 pos, uint32_t came_by) {
+    const zone_rules *rules = &r->rules;
+    float so_far = came_by == NO_ID ? 0 : r->portals.items[came_by].distance;
     if (!zone_routes_reach(r, zone)) {
         r->zones.items[zone] = (zone_visit){NO_ID, r->stamp};
-        if (!array_push(&r->reached, zone))
-            return false;
+        r->failed |= !array_push(&r->reached, zone);
+    } else if (rules->rough || is_outrun(r, zone, pos, so_far)) {
+        return;
     }
     if (came_by != NO_ID) {
         r->portals.items[came_by].next_in = r->zones.items[zone].portal;
         r->zones.items[zone].portal = came_by;
     }
-    float so_far = came_by == NO_ID ? 0 : r->portals.items[came_by].distance;
     const nav_zone *here = &r->map->zones.items[zone];
+    r->offers += here->portal_count;
     for (uint32_t i = here->first_portal; i < here->first_portal + here->portal_count; i++) {
         const nav_portal *portal = &r->map->portals.items[i];
         portal_visit *visit = &r->portals.items[i];
-        float span = portal->how == CROSS_TELEPORT ? 0 : v3_distance(portal->entry, portal->exit);
-        float distance = so_far + v3_distance(pos, portal->entry) + maxf(span + portal->cost, 0);
-        distance += rules && portal->to == rules->shunned ? rules->shun_cost : 0;
-        if (distance > range || (visit->stamp == r->stamp && visit->distance <= distance) ||
-            (rules && rules->overlay && zone_portal_shut(rules->overlay, portal)))
+        if (rules->rough && zone_routes_reach(r, portal->to))
+            continue;
+        float distance = so_far + v3_distance(pos, portal->entry) + portal->toll;
+        distance += portal->to == rules->shunned ? rules->shun_cost : 0;
+        if (distance > r->range ||
+            (visit->stamp == r->stamp && (visit->distance <= distance || visit->settled)) ||
+            (zone_routes_reach(r, portal->to) && is_outrun(r, portal->to, portal->exit, distance)) ||
+            (rules->overlay && zone_portal_shut(rules->overlay, portal)))
             continue;
         *visit = (portal_visit){distance, came_by, NO_ID, r->stamp, false};
-        if (!heap_push(&r->open, distance, i))
-            return false;
+        r->failed |= !heap_push(&r->open, distance + least_left(r, portal->exit), i);
     }
-    return true;
+}
+
+static bool can_go_on(const zone_routes *r) {
+    return r->open.count && !r->failed && (!r->rules.most_offers || r->offers < r->rules.most_offers);
+}
+
+/* Crosses the most promising portal, and gives the zone that it leads to, or NO_ID. */
+static uint32_t cross_next(zone_routes *r) {
+    uint32_t number = heap_pop(&r->open);
+    if (r->portals.items[number].settled)
+        return NO_ID;
+    r->portals.items[number].settled = true;
+    const nav_portal *portal = &r->map->portals.items[number];
+    leave_zone(r, portal->to, portal->exit, number);
+    return portal->to;
+}
+
+/* What has been settled is right for any goal, so only the order of the rest changes. */
+static void aim_at(zone_routes *r, vec3 goal) {
+    r->aimed = true;
+    r->aim = goal;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < r->open.count; i++) {
+        uint32_t number = (uint32_t)r->open.items[i];
+        const portal_visit *visit = &r->portals.items[number];
+        r->open.items[kept] =
+            heap_key(visit->distance + v3_distance(r->map->portals.items[number].exit, goal), number);
+        kept += !visit->settled;
+    }
+    r->open.count = kept;
+    heap_restore(&r->open);
 }
 
 static bool reset(zone_routes *r, const zone_map *map) {
@@ -63,39 +112,55 @@ static bool reset(zone_routes *r, const zone_map *map) {
     return true;
 }
 
-bool zone_routes_from(zone_routes *r, const zone_map *map, uint32_t zone, vec3 start, const zone_rules *rules,
-                      float range) {
+bool zone_routes_start(zone_routes *r, const zone_map *map, uint32_t zone, vec3 start,
+                       const zone_rules *rules, float range) {
     r->start = start;
     r->start_zone = zone;
-    if (!reset(r, map) || !leave_zone(r, zone, start, NO_ID, rules, range))
-        return false;
-    for (uint32_t left = rules && rules->most_portals ? rules->most_portals : UINT32_MAX;
-         left && r->open.count;) {
-        uint32_t number = heap_pop(&r->open);
-        if (r->portals.items[number].settled)
-            continue;
-        r->portals.items[number].settled = true;
-        left--;
-        const nav_portal *portal = &map->portals.items[number];
-        if (!leave_zone(r, portal->to, portal->exit, number, rules, range))
-            return false;
-    }
-    return true;
+    r->rules = rules ? *rules : (zone_rules){NULL, NO_ID};
+    r->range = range;
+    r->offers = 0;
+    r->aimed = false;
+    r->failed = !reset(r, map);
+    if (!r->failed)
+        leave_zone(r, zone, start, NO_ID);
+    return !r->failed;
 }
 
-float zone_routes_distance(const zone_routes *r, uint32_t zone, vec3 pos, uint32_t *last) {
+bool zone_routes_from(zone_routes *r, const zone_map *map, uint32_t zone, vec3 start, const zone_rules *rules,
+                      float range) {
+    zone_routes_start(r, map, zone, start, rules, range);
+    while (can_go_on(r))
+        cross_next(r);
+    return !r->failed;
+}
+
+static float best_so_far(const zone_routes *r, uint32_t zone, vec3 pos, uint32_t *last) {
     float best = zone == r->start_zone ? v3_distance(r->start, pos) : INFINITY;
-    uint32_t best_portal = NO_ID;
+    *last = NO_ID;
     for (uint32_t i = zone_routes_reach(r, zone) ? r->zones.items[zone].portal : NO_ID; i != NO_ID;
          i = r->portals.items[i].next_in) {
         float distance = r->portals.items[i].distance + v3_distance(r->map->portals.items[i].exit, pos);
         if (distance < best) {
             best = distance;
-            best_portal = i;
+            *last = i;
         }
     }
-    if (last)
-        *last = best_portal;
+    return best;
+}
+
+float zone_routes_distance(zone_routes *r, uint32_t zone, vec3 pos, float most, uint32_t *last) {
+    uint32_t unused;
+    last = last ? last : &unused;
+    float best = best_so_far(r, zone, pos, last);
+    most = minf(most, r->range);
+    if (r->rules.few_goals && !r->map->has_teleports && can_go_on(r)) {
+        if (maxf(v3_distance(r->start, pos), heap_least(&r->open) - least_left(r, pos)) >= minf(best, most))
+            return best;
+        aim_at(r, pos);
+    }
+    while (can_go_on(r) && heap_least(&r->open) < minf(best, most))
+        if (cross_next(r) == zone)
+            best = best_so_far(r, zone, pos, last);
     return best;
 }
 

@@ -17,11 +17,13 @@ typedef struct {
     float width, cost;
     crossing how;
     uint32_t link; /* as in route_step */
+    float toll;    /* the travel from entry to exit, with the cost; zone_map_finish() sets it */
 } nav_portal;
 
 typedef struct {
     ARRAY(nav_zone) zones;
     ARRAY(nav_portal) portals; /* in order of `from` */
+    bool has_teleports;
 } zone_map;
 
 /* Made on the first call, under a lock: make that call off the tick. NULL when memory runs out. */

@@ -1,21 +1,30 @@
 #include "team/escapes.h"
 
-enum { MOST_EXITS_WEIGHED = 16, MOST_PORTALS_SEEN = 300, LONGEST_CHAIN = 64 };
+enum { MOST_EXITS_WEIGHED = 16, LONGEST_CHAIN = 64 };
+/* The portals weighed by a search for places, and by a look at what lies beyond an exit. */
+enum { MOST_OFFERS = 2000, MOST_OFFERS_BEYOND = 150 };
 /* A helper stands this far back from a doorway. */
 #define POST_RADII 1.5f
 
 bool board_explore(team_board *board, const nav_space *space, vec3 from, zone_rules rules, float range) {
     const zone_map *map = nav_zones(space);
     uint32_t zone = nav_zone_at(space, from);
-    rules.most_portals = MOST_PORTALS_SEEN;
-    bool explored = map && zone != NO_ID && zone_routes_from(&board->routes, map, zone, from, &rules, range);
+    rules.most_offers = rules.rough ? MOST_OFFERS_BEYOND : MOST_OFFERS;
+    rules.few_goals = !rules.rough;
+    bool explored =
+        map && zone != NO_ID &&
+        (rules.rough ? zone_routes_from : zone_routes_start)(&board->routes, map, zone, from, &rules, range);
     board->out_of_memory |= !map || (zone != NO_ID && !explored);
     return explored;
 }
 
-float board_distance(const team_board *board, const nav_space *space, vec3 goal, uint32_t *last_portal) {
+float board_distance(team_board *board, const nav_space *space, vec3 goal, float most,
+                     uint32_t *last_portal) {
     uint32_t zone = nav_zone_at(space, goal);
-    return zone == NO_ID ? INFINITY : zone_routes_distance(&board->routes, zone, goal, last_portal);
+    float distance =
+        zone == NO_ID ? INFINITY : zone_routes_distance(&board->routes, zone, goal, most, last_portal);
+    board->out_of_memory |= board->routes.failed;
+    return distance;
 }
 
 static void add_portal(escape *e, const squad *s, uint32_t number, float distance) {
@@ -44,9 +53,9 @@ static void add_route(escape *e, const team_board *board, const squad *s, uint32
 }
 
 /* False if the explored portals do not lead there. */
-static bool add_way_out(escape *e, const team_board *board, const squad *s, uint32_t exit, float before) {
+static bool add_way_out(escape *e, team_board *board, const squad *s, uint32_t exit, float before) {
     uint32_t last = NO_ID;
-    float distance = board_distance(board, s->space, s->exits[exit], &last);
+    float distance = board_distance(board, s->space, s->exits[exit], INFINITY, &last);
     if (isinf(distance))
         return false;
     add_route(e, board, s, last, before);
@@ -66,16 +75,22 @@ static escape escape_through(team_board *board, const squad *s, uint32_t number)
           horizon = s->exit_count ? 4 * range : range;
     escape e = {.effort = before + 8 * range};
     add_portal(&e, s, number, before);
-    if (!board_explore(board, s->space, portal->exit,
-                       (zone_rules){&s->places[0].member->report.beliefs, s->zone, INFINITY}, horizon))
+    zone_rules onward = {&s->places[0].member->report.beliefs, s->zone, INFINITY};
+    if (s->exit_count && board_explore(board, s->space, portal->exit, onward, horizon)) {
+        uint32_t nearest = 0;
+        float least = INFINITY;
+        for (uint32_t i = 0; i < s->exit_count; i++) {
+            float distance = board_distance(board, s->space, s->exits[i], least, NULL);
+            nearest = distance < least ? i : nearest;
+            least = minf(least, distance);
+        }
+        if (add_way_out(&e, board, s, nearest, before))
+            return e;
+    }
+    onward.rough = true;
+    if (!board_explore(board, s->space, portal->exit, onward, horizon))
         return e;
-    uint32_t nearest = 0, zones = board->routes.reached.count;
-    for (uint32_t i = 1; i < s->exit_count; i++)
-        if (board_distance(board, s->space, s->exits[i], NULL) <
-            board_distance(board, s->space, s->exits[nearest], NULL))
-            nearest = i;
-    if (s->exit_count && add_way_out(&e, board, s, nearest, before))
-        return e;
+    uint32_t zones = board->routes.reached.count;
     add_route(&e, board, s, board->routes.zones.items[board->routes.reached.items[zones - 1]].portal, before);
     e.effort = before + (s->exit_count ? horizon : 0) + range / (float)(zones * zones);
     return e;

@@ -24,6 +24,6 @@ typedef struct {
  * first. */
 uint32_t escapes_list(team_board *board, const squad *s, bool running, escape out[MOST_ESCAPES + 1]);
 
-/* Runs the board's search over portals from a place, and then gives the distance to others, or infinity. */
+/* Opens the board's search over portals from a place, and then gives the distance to others, or infinity. */
 bool board_explore(team_board *board, const nav_space *space, vec3 from, zone_rules rules, float range);
-float board_distance(const team_board *board, const nav_space *space, vec3 goal, uint32_t *last_portal);
+float board_distance(team_board *board, const nav_space *space, vec3 goal, float most, uint32_t *last_portal);

@@ -1,5 +1,6 @@
 /* Who stands where. While the enemy stays put, helpers take the exits of its zone. Once it runs, each takes
  * the first gate along an escape that it can reach before the enemy does. */
+#include "nav/bits.h"
 #include "team/escapes.h"
 
 enum { BOX_SAMPLES = 5 };
@@ -29,7 +30,7 @@ float posts_travel(team_board *board, const team_member *member, vec3 goal, floa
     if (nav_zone_at(report->space, report->pos) == NO_ID) /* open space */
         return v3_distance(report->pos, goal);
     bool ok = board_explore(board, report->space, report->pos, (zone_rules){&report->beliefs, NO_ID}, range);
-    return ok ? board_distance(board, report->space, goal, NULL) : INFINITY;
+    return ok ? board_distance(board, report->space, goal, range, NULL) : INFINITY;
 }
 
 static bool box_is_within_zone(const squad *s, vec3 low, vec3 high, float z) {
@@ -64,7 +65,8 @@ typedef struct {
     int chosen[MOST_MEMBERS]; /* -1 for none */
 } auction;
 
-/* The least total cost, by dynamic programming over the sets of exits taken. */
+/* The least total cost, by dynamic programming over the sets of exits that earlier helpers could have taken.
+ */
 static void settle(auction *a) {
     float best[MOST_MEMBERS + 1][1 << MOST_ESCAPES] = {0};
     uint32_t sets = 1u << a->exits;
@@ -72,7 +74,7 @@ static void settle(auction *a) {
     for (uint32_t h = a->helpers; h--;)
         for (uint32_t taken = 0; taken < sets; taken++) {
             best[h][taken] = best[h + 1][taken];
-            for (uint32_t e = 0; e < a->exits; e++)
+            for (uint32_t e = 0, exits = bits_count(taken) <= h ? a->exits : 0; e < exits; e++)
                 if (!(taken >> e & 1))
                     best[h][taken] = minf(best[h][taken], a->costs[h][e] + best[h + 1][taken | 1u << e]);
         }
@@ -112,9 +114,13 @@ static void bid(team_board *board, const squad *s, const squad_place *place, con
         *cost = INFINITY;
         for (uint32_t i = 0; ok && i < (s->running ? escapes[e].gate_count : 1) && least_late > 0; i++) {
             const gate *g = &escapes[e].gates[i];
+            float worthwhile =
+                s->running
+                    ? (least_late - EARLY_SECONDS + (float)(arrival(s, g) - board->time)) * report->speed
+                    : INFINITY;
             float travel = place->unreachable >> g->key % 32 & 1
                                ? INFINITY
-                               : board_distance(board, report->space, g->post, NULL);
+                               : board_distance(board, report->space, g->post, worthwhile, NULL);
             float late = s->running
                              ? (float)(board->time + travel / report->speed - arrival(s, g)) + EARLY_SECONDS
                          : isinf(travel) ? INFINITY

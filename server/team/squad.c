@@ -85,17 +85,42 @@ static void shortlist(candidate *list, uint32_t *count, uint32_t most, candidate
         list[at] = offered;
 }
 
+static bool index_members(team_board *board, float range) {
+    uint32_t count = board->members.count;
+    if (board->indexed || !array_reserve(&board->places, count))
+        return board->indexed;
+    for (uint32_t i = 0; i < count; i++)
+        board->places.items[i] = board->members.items[i]->report.pos;
+    return board->indexed =
+               spatial_build(&board->index, maxf(range / 4, 1e-6f), board->places.items, NULL, count);
+}
+
+/* The nearest in a straight line, nearest first. */
+static uint32_t list_free_teammates(team_board *board, const squad *s, vec3 from,
+                                    candidate near[MOST_CANDIDATES]) {
+    uint32_t count = 0;
+    float range = s->terms.range;
+    board->out_of_memory |= !index_members(board, range);
+    spatial_walk walk = spatial_near(&board->index, v3_ground(from), range);
+    for (const spatial_point *p, *end; board->indexed && spatial_next(&walk, &p, &end);) {
+        for (; p < end; p++) {
+            float distance = v3_distance(board->places.items[p->row], from);
+            if (distance > range || !is_free(board, board->members.items[p->row], s->team))
+                continue;
+            shortlist(near, &count, MOST_CANDIDATES, (candidate){board->members.items[p->row], distance});
+            range = count == MOST_CANDIDATES ? near[count - 1].distance : range;
+        }
+    }
+    return count;
+}
+
 static void recruit(team_board *board, squad *s) {
     vec3 from = s->places[0].member->report.pos;
     candidate near[MOST_CANDIDATES], nearest[MOST_HELPERS];
     uint32_t near_count = 0, count = 0,
              wanted = s->size <= s->terms.helpers ? s->terms.helpers + 1 - s->size : 0;
-    for (uint32_t i = 0; wanted && i < board->members.count; i++) {
-        team_member *member = board->members.items[i];
-        float distance = v3_distance(member->report.pos, from);
-        if (distance <= s->terms.range && is_free(board, member, s->team))
-            shortlist(near, &near_count, MOST_CANDIDATES, (candidate){member, distance});
-    }
+    if (wanted)
+        near_count = list_free_teammates(board, s, from, near);
     for (uint32_t i = 0; i < near_count; i++) {
         float range = count == wanted ? nearest[count - 1].distance : s->terms.range;
         float distance =

@@ -1,6 +1,7 @@
 /* The inside of the team board: squads, and what their planning shares. */
 #pragma once
 #include "base/id_map.h"
+#include "base/spatial.h"
 #include "nav/zone_routes.h"
 #include "team/member.h"
 
@@ -59,6 +60,9 @@ struct team_board {
     bool out_of_memory; /* for good: every member reports it */
     int plans_left;     /* in this update */
     zone_routes routes;
+    ARRAY(vec3) places; /* of the members */
+    spatial index;      /* of those, made once in an update that needs it */
+    bool indexed;
     id_map claims; /* entity -> the first of its claims, one a team */
     ARRAY(granted_claim) granted;
 };

@@ -22,6 +22,8 @@ void team_board_destroy(team_board *board) {
     array_free(&board->granted);
     array_free(&board->claims.slots);
     zone_routes_free(&board->routes);
+    array_free(&board->places);
+    spatial_free(&board->index);
     free(board);
 }
 
@@ -128,6 +130,7 @@ void team_update(team_board *board, double time) {
     if (time < board->next_update || !board->members.count)
         return;
     board->time = time;
+    board->indexed = false;
     board->next_update = time + UPDATE_SECONDS;
     grant_claims(board);
     int plans = LEAST_PLANS + (int)(board->members.count / MEMBERS_PER_PLAN);

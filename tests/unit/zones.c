@@ -88,6 +88,63 @@ TEST_EACH(portals_join_exactly_the_zones_that_routes_do, 4) {
     level_destroy(l);
 }
 
+/* Relaxes every pair of portals until nothing changes. */
+static float *travel_to_portals(const zone_map *map, uint32_t zone, vec3 start) {
+    const nav_portal *portals = map->portals.items;
+    float *travel = malloc(map->portals.count * sizeof *travel);
+    ck_assert_ptr_nonnull(travel);
+    for (uint32_t i = 0; i < map->portals.count; i++)
+        travel[i] =
+            portals[i].from == zone ? v3_distance(start, portals[i].entry) + portals[i].toll : INFINITY;
+    for (bool changed = true; changed;) {
+        changed = false;
+        for (uint32_t i = 0; i < map->portals.count; i++) {
+            const nav_zone *next = &map->zones.items[portals[i].to];
+            for (uint32_t k = next->first_portal; k < next->first_portal + next->portal_count; k++) {
+                float through = travel[i] + v3_distance(portals[i].exit, portals[k].entry) + portals[k].toll;
+                changed |= through < travel[k];
+                travel[k] = minf(travel[k], through);
+            }
+        }
+    }
+    return travel;
+}
+
+TEST_EACH(a_search_that_goes_only_as_far_as_it_is_asked_gives_the_least_travel, 8) {
+    rng random = {(uint64_t)_i};
+    level *l = level_of_noise(&random, 90, 70, 4, 0.3f);
+    fault err;
+    vec3 start = v3(45, 35, 0);
+    if (_i & 2)
+        ck_assert(level_add_portal(
+            l, &(level_portal){CROSS_TELEPORT, {40, 30, 0}, {85, 65, 0}, NO_ID, NO_ID, true, 0, NO_ID},
+            &err));
+    nav_space *space = space_for(l, 0.3f);
+    const zone_map *map = nav_zones(space);
+    ck_assert(nav_nearest(space, start, &start) && map->has_teleports == !!(_i & 2));
+    uint32_t from = nav_zone_at(space, start), reached = 0;
+    float *travel = travel_to_portals(map, from, start);
+    zone_routes routes = {0};
+    ck_assert(zone_routes_start(&routes, map, from, start, &(zone_rules){NULL, NO_ID, .few_goals = _i & 1},
+                                INFINITY));
+    for (int i = 0; i < 60; i++) {
+        uint32_t to = rng_below(&random, map->zones.count);
+        vec3 goal = map->zones.items[to].centre;
+        float least = to == from ? v3_distance(start, goal) : INFINITY, most = i % 2 ? 30 : INFINITY;
+        for (uint32_t k = 0; k < map->portals.count; k++)
+            if (map->portals.items[k].to == to)
+                least = minf(least, travel[k] + v3_distance(map->portals.items[k].exit, goal));
+        float found = zone_routes_distance(&routes, to, goal, most, NULL);
+        ck_assert(found >= least - 0.01f && (least >= most || found <= least + 0.01f));
+        reached += least < most;
+    }
+    ck_assert_uint_gt(reached, 20);
+    free(travel);
+    zone_routes_free(&routes);
+    nav_destroy(space);
+    level_destroy(l);
+}
+
 TEST(the_levels_own_zones_come_first_and_the_rest_is_derived) {
     level *l = level_of_rows(ROOM_IN_A_HALL);
     fault err;
@@ -105,7 +162,7 @@ TEST(the_levels_own_zones_come_first_and_the_rest_is_derived) {
     ck_assert_ptr_null(map->zones.items[hall].name);
     zone_routes routes = {0};
     ck_assert(zone_routes_from(&routes, map, 0, v3(4.5f, 7.5f, 0), NULL, INFINITY));
-    ck_assert_float_eq_tol(zone_routes_distance(&routes, hall, v3(9.5f, 11.5f, 0), &last), 2, 0.01);
+    ck_assert_float_eq_tol(zone_routes_distance(&routes, hall, v3(9.5f, 11.5f, 0), INFINITY, &last), 2, 0.01);
     ck_assert_int_eq(map->portals.items[last].how, CROSS_TELEPORT);
     zone_routes_free(&routes);
     nav_destroy(space);
