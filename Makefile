@@ -28,7 +28,7 @@ CHECK_LIBS = $(shell pkg-config --libs check)
 # Contraction stays off: a fused multiply-add would change a bot's controls from one processor to the next.
 INCLUDES   = -I. -Iserver -Iclients -Iclients/c -I$(BUILD)/generated -isystem /usr/include/recastnavigation \
              $(PKG_CFLAGS) -D_GNU_SOURCE -DUNDERSTUDY_VERSION='"$(VERSION)"'
-COMMON     = $(OPT) -g -pthread -ffp-contract=off -fno-math-errno -Wall -Wextra -Wshadow -Wformat=2 \
+COMMON     = $(OPT) -g -pthread -ffp-contract=off -fno-math-errno -fno-trapping-math -Wall -Wextra -Wshadow -Wformat=2 \
              -Wno-format-nonliteral -Wno-missing-field-initializers $(WERROR) $(flags_$(VARIANT))
 ALL_CFLAGS   = -std=c11 $(COMMON) -Wstrict-prototypes -Wmissing-prototypes -Wvla $(INCLUDES) $(CFLAGS)
 ALL_CXXFLAGS = -std=c++17 $(COMMON) $(INCLUDES) $(CXXFLAGS)

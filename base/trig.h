@@ -11,8 +11,12 @@ static inline float trig_wrap(float radians) {
     return radians - 2 * PI_F * floorf(radians * (0.5f / PI_F) + 0.5f);
 }
 
-/* (cos, sin), by Taylor series on the half angle. */
+/* (cos, sin), by Taylor series: on the half angle, unless the angle is small. */
 static inline vec2 trig_direction(float radians) {
+    float square = radians * radians;
+    if (square < 0.1f)
+        return v2(1 - 0.5f * square + square * square * (1.f / 24),
+                  radians * (1 - square * (1.f / 6) + square * square * (1.f / 120)));
     float h = 0.5f * trig_wrap(radians), q = h * h;
     float s = h * (1 + q * (-1.f / 6 + q * (1.f / 120 + q * (-1.f / 5040 + q * (1.f / 362880)))));
     float c = 1 + q * (-0.5f + q * (1.f / 24 + q * (-1.f / 720 + q * (1.f / 40320 - q * (1.f / 3628800)))));

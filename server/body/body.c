@@ -48,7 +48,7 @@ void body_observe(body *b, const body_tick *tick, bool appeared) {
         b->travel.busy &= !b->mover->watch;
     }
     b->stunned = entity_stat(table, STAT_STUNNED, tick->row) >= 0.5f;
-    response_learn(b, tick, pos, vel, facing);
+    response_learn(b, tick, &pos, &vel, &facing);
     b->pos = pos;
     b->vel = vel;
     b->facing = facing;

@@ -3,6 +3,7 @@
  * `mover`. */
 #pragma once
 #include "base/events.h"
+#include "base/prefetch.h"
 #include "body/hands.h"
 #include "body/intent.h"
 #include "body/response.h"
@@ -38,14 +39,14 @@ typedef struct body {
     const struct mover *mover;
     void *state; /* the mover's own, zeroed at first */
     travel travel;
-    response response;
     hands hands;
     rng random;
     body_spec spec;
-    action_map actions;
     /* A mover that has measured its physics writes them to spec.shape and sets this. Before the next tick the
      * match swaps `space` for one prepared to suit, which is slow: do it a few times at most. */
     bool reshaped;
+    response response; /* most ticks read nothing from its `fit` onward */
+    action_map actions;
 } body;
 
 typedef struct mover {
@@ -67,3 +68,10 @@ void body_deinit(body *b);
 /* Reads the body's own entity. Call it first each tick. `appeared`: it was absent last tick. */
 void body_observe(body *b, const body_tick *tick, bool appeared);
 void body_act(body *b, intent *want, const body_tick *tick, controller *out);
+
+/* Ahead of its step, once the body itself is at hand. */
+static inline void body_prefetch(const body *b) {
+    prefetch(b->state, 384);
+    if (b->travel.status == TRAVEL_MOVING)
+        prefetch(b->travel.route.items + b->travel.next, 1);
+}

@@ -17,15 +17,24 @@ static vec2 angles_between(vec3 from, vec3 to) {
     return v2(trig_angle(v2(v2_dot(a, b), v2_cross(a, b))), pitch);
 }
 
-static vec3 turned(vec3 v, vec2 angles) {
-    vec2 heading = v2_unit(v2_rotate(v3_ground(v), trig_direction(angles.x)));
+static void turn_and_tilt(vec3 *v, vec2 angles) {
+    vec2 heading = v2_unit(v2_rotate(v3_ground(*v), trig_direction(angles.x)));
     if (heading.x == 0 && heading.y == 0)
         heading.x = 1;
-    if (v.z == 0 && angles.y == 0)
-        return v3_from(heading, 0);
-    float pitch = trig_angle(v2(v2_length(v3_ground(v)), v.z)) + angles.y;
+    float pitch = trig_angle(v2(v2_length(v3_ground(*v)), v->z)) + angles.y;
     vec2 tilt = trig_direction(clampf(pitch, -STEEPEST, STEEPEST));
-    return v3_from(v2_scale(heading, tilt.x), tilt.y);
+    *v = v3_from(v2_scale(heading, tilt.x), tilt.y);
+}
+
+/* Turns a unit vector. On the level, one step of Newton's method keeps it one. */
+static inline void turn(vec3 *v, vec2 angles) {
+    if (v->z != 0 || angles.y != 0) {
+        turn_and_tilt(v, angles);
+        return;
+    }
+    vec2 heading = v3_ground(*v);
+    *v = v3_from(
+        v2_rotate(v2_scale(heading, 1.5f - 0.5f * v2_dot(heading, heading)), trig_direction(angles.x)), 0);
 }
 
 /* Looking where it walks needs no precision, and is what most bots do on most ticks. */
@@ -49,7 +58,7 @@ static void swing(body *b, vec2 error, float dt) {
     float pull = stiffness * stiffness * dt;
     h->sweep = v2_limit(
         v2_scale(v2_mad(h->sweep, error, pull), 1 / (1 + 2 * damping * stiffness * dt + pull * dt)), fastest);
-    h->aim = turned(h->aim, v2_scale(h->sweep, dt));
+    turn(&h->aim, v2_scale(h->sweep, dt));
 }
 
 /* From where the body will be when a shot leaves, to where the bot expects the target to be when that lands.
@@ -62,9 +71,9 @@ static vec3 lead_target(const body *b, const intent *want, double now) {
     if (want->look != LOOK_AIM || b->spec.weapon.shot_speed == 0)
         return to;
     vec3 led = to;
+    float share = lerpf(0.3f, 1, skill), per_unit = share / b->spec.weapon.shot_speed;
     for (int pass = 0; pass < 2; pass++)
-        led = v3_mad(to, want->target_vel,
-                     minf(v3_length(led) / b->spec.weapon.shot_speed, 2) * lerpf(0.3f, 1, skill));
+        led = v3_mad(to, want->target_vel, minf(v3_length(led) * per_unit, 2 * share));
     return led;
 }
 
@@ -100,7 +109,7 @@ void hands_aim(body *b, const intent *want, const body_tick *tick, vec2 ahead) {
     h->mark = v3_scale(to, 1 / distance);
     vec2 follow = {0};
     if (want->look == LOOK_AIM) {
-        h->mark = turned(h->mark, aim_error(b, want, distance, dt, tick->scene->axes.dims == 3));
+        turn(&h->mark, aim_error(b, want, distance, dt, tick->scene->axes.dims == 3));
         float size = want->target_radius > 0 ? want->target_radius : b->spec.radius;
         h->tolerance = minf(size / distance, 0.6f) + lerpf(5, 0.5f, h->skill) * DEGREES;
         /* A spring trails a moving mark. With practice, a player moves with the target to make up for that.

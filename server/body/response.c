@@ -207,7 +207,7 @@ static void check_turning(body *b, const body_tick *tick) {
         r->trusted = true;
 }
 
-void response_learn(body *b, const body_tick *tick, vec3 pos, vec3 vel, vec3 facing) {
+void response_learn(body *b, const body_tick *tick, const vec3 *pos, const vec3 *vel, const vec3 *facing) {
     response *r = &b->response;
     float dt = tick->scene->dt;
     unsigned watch = b->mover->watch;
@@ -220,15 +220,15 @@ void response_learn(body *b, const body_tick *tick, vec3 pos, vec3 vel, vec3 fac
     }
     if (!watch || b->jumped || b->stunned)
         return;
-    vec2 change = v3_ground(v3_sub(vel, b->vel));
+    vec2 change = v3_ground(v3_sub(*vel, b->vel));
     if (watch & WATCH_TURN) {
-        vec2 from = v3_ground(b->facing), to = v3_ground(facing);
+        vec2 from = v3_ground(b->facing), to = v3_ground(*facing);
         r->turning = trig_angle(v2(v2_dot(from, to), v2_cross(from, to))) / dt;
     }
     if (!r->trusted && watch & WATCH_TURN)
         check_turning(b, tick);
     if (!r->trusted && watch & WATCH_WALK)
-        check_obedience(b, tick, v3_ground(v3_sub(pos, b->pos)), change);
+        check_obedience(b, tick, v3_ground(v3_sub(*pos, b->pos)), change);
     if (watch & WATCH_WALK)
         fit_law(b, change, dt);
     if (!r->study_ticks) {

@@ -53,7 +53,8 @@ typedef struct {
 
 void response_init(struct body *b);
 /* Learns from the change between the body's last state and this one. Call it before storing the new state. */
-void response_learn(struct body *b, const struct body_tick *tick, vec3 pos, vec3 vel, vec3 facing);
+void response_learn(struct body *b, const struct body_tick *tick, const vec3 *pos, const vec3 *vel,
+                    const vec3 *facing);
 void response_record(response *r, effort e);
 
 /* Where the body will be, and how it will be moving on the ground, when this tick's controls take effect. */

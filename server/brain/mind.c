@@ -1,6 +1,7 @@
 /* A mind's life: made for a brain, refitted at a reload, and stepped ten times a second. */
 #include <string.h>
 
+#include "base/prefetch.h"
 #include "base/trig.h"
 #include "brain/explore.h"
 #include "brain/senses.h"
@@ -211,6 +212,17 @@ bool mind_receive(mind *m, const game_event *event, const game_events *all, cons
     default:
         return false;
     }
+}
+
+void mind_prefetch(const mind *m) {
+    prefetch(m, offsetof(mind, entry));
+}
+
+void mind_prefetch_parts(const mind *m) {
+    prefetch(m->kit.values, (size_t)((char *)m->kit.buttons - (char *)m->kit.values) + 64);
+    if (m->member)
+        prefetch(m->member, offsetof(team_member, orders.post));
+    senses_prefetch(m);
 }
 
 static void run_meters(thought *t) {

@@ -43,6 +43,13 @@ float mind_sense_range(const mind *m);
  */
 bool mind_receive(mind *m, const game_event *event, const game_events *all, const scene *now);
 
+/* Until its next think, the mind ignores any noise from further than this. It always ignores its allies'. */
+float mind_earshot(const mind *m);
+
+/* Ahead of a think: fetch the mind, and a while later what it points to. */
+void mind_prefetch(const mind *m);
+void mind_prefetch_parts(const mind *m);
+
 typedef struct {
     const scene *scene; /* for the senses alone */
     uint32_t row;       /* the bot's own entity */

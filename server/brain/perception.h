@@ -21,6 +21,7 @@ typedef enum { NEWS_SEEN, NEWS_LOST, NEWS_GONE, NEWS_NOISE, NEWS_BLOW, NEWS_VOID
 typedef struct {
     uint32_t id, signature; /* of the last news about it */
     double sent;
+    uint32_t row; /* where it last was */
 } glimpse;
 
 typedef struct {

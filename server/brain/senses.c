@@ -8,11 +8,18 @@
  * draw, and no part in any order. */
 #include <string.h>
 
+#include "base/prefetch.h"
 #include "brain/perception.h"
 
-static void prefetch_bytes(const void *bytes, size_t size) {
-    for (size_t at = 0; at < size && at < 1024; at += 64)
-        __builtin_prefetch((const char *)bytes + at);
+static void prefetch_things(const thing_list *list) {
+    prefetch(list->bytes, (size_t)(list->count < 16 ? list->count : 16) * list->size);
+}
+
+void senses_prefetch(const mind *m) {
+    if (!m->perception)
+        return;
+    prefetch(m->perception, sizeof *m->perception);
+    prefetch_things(&m->memories);
 }
 
 void senses_update(thought *t, const mind_tick *tick) {
@@ -27,10 +34,8 @@ void senses_update(thought *t, const mind_tick *tick) {
 
     perception *p = m->perception;
     if (p) {
-        /* In a large match all of these have left the cache since the last think. */
-        prefetch_bytes(m->memories.bytes, (size_t)m->memories.count * m->memories.size);
-        prefetch_bytes(p->queue.bytes, (size_t)p->queue.count * p->queue.size);
-        prefetch_bytes(m->kit.values, (size_t)((char *)m->kit.buttons - (char *)m->kit.values));
+        prefetch_things(&p->queue);
+        prefetch(p->glimpses.items, p->glimpses.count * sizeof(glimpse));
     }
     bool obstacles = now->obstacles.obstacles.count || t->want->beliefs.obstacles.count;
     if (!p && !obstacles)
@@ -98,10 +103,20 @@ static void receive_sound(mind *m, const game_event *event, const scene *now) {
     *s = (heard_sound){now->time, pos, distance, enemy ? event->source : NO_ENTITY, true};
 }
 
+static bool has_ears(const mind *m) {
+    return m->perception && (m->brain->needs & NEEDS_EARS || m->brain->kind_slot[KIND_PLAYER]);
+}
+
+float mind_earshot(const mind *m) {
+    return !has_ears(m)                        ? -1
+           : m->perception->pending[0].waiting ? m->perception->pending[0].distance
+                                               : INFINITY;
+}
+
 void senses_receive(mind *m, const game_event *event, const game_events *all, const scene *now) {
     if (event->type == GAME_SEES)
         receive_sight(m, event->id_count ? all->ids.items + event->first_id : NULL, event->id_count);
-    else if (m->perception && (m->brain->needs & NEEDS_EARS || m->brain->kind_slot[KIND_PLAYER]))
+    else if (has_ears(m))
         receive_sound(m, event, now);
 }
 

@@ -11,6 +11,7 @@ void senses_deinit(mind *m);
 void senses_reset(thought *t, bool respawned);
 
 void senses_receive(mind *m, const game_event *event, const game_events *all, const scene *now);
+void senses_prefetch(const mind *m);
 /* Fills `t->self`, and brings the memories and the beliefs about obstacles up to date. */
 void senses_update(thought *t, const mind_tick *tick);
 

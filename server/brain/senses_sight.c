@@ -55,12 +55,13 @@ void sight_read_entity(const thought *t, const scene *now, uint32_t row, thing *
 
 /* A hash of all but the time. */
 static uint32_t signature_of(const brain *b, const thing *it) {
-    uint32_t words[sizeof(thing) / 4], hash = 0, before_time = offsetof(thing, time) / 4;
+    uint32_t words[sizeof(thing) / 4], before_time = offsetof(thing, time) / 4;
+    uint64_t hash = 0;
     memcpy(words, it, b->thing_size);
     words[before_time] = words[before_time + 1] = 0;
     for (uint32_t i = 0; i < b->thing_size / 4; i++)
-        hash = ((hash << 5 | hash >> 27) ^ words[i]) * 0x9e3779b1u;
-    return hash;
+        hash += (words[i] ^ words[i] >> 15) * (uint64_t)(0x9e3779b1u * (2 * i + 1));
+    return (uint32_t)(hash ^ hash >> 32);
 }
 
 /* ---- The viewpoint ---- */
@@ -162,22 +163,52 @@ static void consider(thought *t, survey *s, uint32_t row, float beyond, float wi
     nearest[at] = c;
 }
 
+/* Whether a point in the ring might be noticed. It takes no branch, as none could be predicted. */
+static inline bool might_notice(const thought *t, const viewpoint *v, uint32_t kinds,
+                                const spatial_point *p) {
+    const entity_table *table = &v->scene->entities;
+    vec2 to = v2(p->x - v->eye.x, p->y - v->eye.y);
+    float ahead = v2_dot(to, v->facing), squared = v2_dot(to, to), edge = v->cos_half_view - 0.001f;
+    int faced = ahead * fabsf(ahead) >= edge * fabsf(edge) * squared,
+        felt = squared <= 1.001f * v->feel * v->feel;
+    return ((brain_kind_bit(t->brain, table->kind[p->row]) & kinds) != 0) &
+           (faced | felt | (table->holder[p->row] == t->mind->id));
+}
+
+/* False once it has met too many within feeling. */
+static bool consider_points(thought *t, survey *s, uint32_t kinds, const spatial_point **points,
+                            uint32_t count, float visible) {
+    const viewpoint *v = s->view;
+    uint32_t kept = 0;
+    for (uint32_t i = 0; i < count; i++) {
+        points[kept] = points[i];
+        kept += might_notice(t, v, kinds, points[i]);
+    }
+    for (uint32_t i = 0; i < kept && s->piled < MOST_IN_A_PILE; i++) {
+        vec2 to = v2(points[i]->x - v->eye.x, points[i]->y - v->eye.y);
+        consider(t, s, points[i]->row, -1, visible);
+        s->piled += v2_dot(to, to) < v->feel * v->feel;
+    }
+    return s->piled < MOST_IN_A_PILE;
+}
+
 static void sweep_ring(thought *t, survey *s, uint32_t kinds, float beyond, float within, float visible) {
-    const scene *now = s->view->scene;
     vec2 eye = v3_ground(s->view->eye);
     float inner = beyond > 0 ? beyond * beyond : -1, outer = within * within;
-    spatial_walk walk = spatial_near(&now->everything, eye, within);
+    const spatial_point *batch[MOST_IN_A_PILE];
+    uint32_t count = 0;
+    spatial_walk walk = spatial_near(&s->view->scene->everything, eye, within);
     for (const spatial_point *p, *end; spatial_next(&walk, &p, &end);) {
         for (; p < end; p++) {
             float squared = (p->x - eye.x) * (p->x - eye.x) + (p->y - eye.y) * (p->y - eye.y);
-            if (squared <= outer && squared > inner &&
-                brain_kind_bit(t->brain, now->entities.kind[p->row]) & kinds) {
-                consider(t, s, p->row, -1, visible);
-                if (squared < s->view->feel * s->view->feel && ++s->piled >= MOST_IN_A_PILE)
-                    return;
-            }
+            batch[count] = p;
+            count += (uint32_t)(squared <= outer) & (squared > inner);
+            if (count == COUNT_OF(batch) && !consider_points(t, s, kinds, batch, count, visible))
+                return;
+            count %= COUNT_OF(batch);
         }
     }
+    consider_points(t, s, kinds, batch, count, visible);
 }
 
 /* The distance beyond which nothing of these kinds could be among the nearest; infinite until each has its
@@ -219,6 +250,7 @@ static void sweep(thought *t, survey *s, float within, float visible) {
 
 static void gather(thought *t, survey *s) {
     const viewpoint *v = s->view;
+    const entity_table *table = &v->scene->entities;
     perception *p = t->mind->perception;
     uint32_t row;
     if (v->scene->game_sight) {
@@ -229,9 +261,13 @@ static void gather(thought *t, survey *s) {
         return;
     }
     sweep(t, s, maxf(v->range, v->feel), v->range);
-    for (uint32_t i = 0; i < p->glimpses.count; i++)
-        if ((row = scene_row(v->scene, p->glimpses.items[i].id)) != NO_ENTITY)
+    /* What it is watching stays in sight a little further. */
+    for (const glimpse *g = p->glimpses.items; g && g < p->glimpses.items + p->glimpses.count; g++) {
+        row = g->row < table->count && table->id[g->row] == g->id ? g->row : scene_row(v->scene, g->id);
+        vec3 to = row == NO_ENTITY ? v3(0, 0, 0) : v3_sub(table->pos[row], v->eye);
+        if (v3_dot(to, to) > 0.99f * v->range * v->range)
             consider(t, s, row, v->range, v->lose);
+    }
 }
 
 static void lose_sight(thought *t, const scene *now, uint32_t id) {
@@ -278,6 +314,7 @@ void sight_look(thought *t, const viewpoint *v) {
             while (at < unmatched && old[at].id != s.nearest[group][i].id)
                 at++;
             fresh[count++] = report(t, v->scene, s.nearest[group][i].row, at < unmatched ? &old[at] : NULL);
+            fresh[count - 1].row = s.nearest[group][i].row;
             if (at < unmatched)
                 old[at] = old[--unmatched];
         }

@@ -69,6 +69,7 @@ typedef struct {
     bool side_view;
     ARRAY(uint32_t) row_bots; /* entity row -> bot, or NO_ENTITY */
     ARRAY(float) radii;       /* by bot */
+    ARRAY(float) earshots;    /* by bot: at least mind_earshot() */
     ARRAY(stance) stances[2]; /* by bot: last tick's and this tick's, in turn */
     ARRAY(lane) lanes;
     event_log events;       /* those of the last reply; kept until the next input */

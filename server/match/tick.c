@@ -1,5 +1,6 @@
 /* One pass over a seat's bots: sense and decide for those whose turn it is, then navigate and act for all. A
  * lane writes only to its own bots and its own log, so lanes run on any threads in any order. */
+#include "base/prefetch.h"
 #include "body/planner.h"
 #include "match/seat.h"
 #include "match/shapes.h"
@@ -16,6 +17,10 @@ static bool has_ended(travel_status status) {
     return status >= TRAVEL_ARRIVED;
 }
 
+static bool is_due(const bot *b, const scene *now) {
+    return b->thinks_now | (b->think_time <= now->time);
+}
+
 static void think(bot *b, const body_tick *tick) {
     double now = tick->scene->time;
     if (b->appeared)
@@ -26,12 +31,14 @@ static void think(bot *b, const body_tick *tick) {
     b->appeared = b->thinks_now = false;
 }
 
-static void step_bot(bot *b, const body_tick *tick, controller *out) {
+static void step_bot(bot *b, const body_tick *tick, float *earshot, controller *out) {
     b->appeared = !b->present;
     b->present = b->ever_present = true;
     body_observe(&b->body, tick, b->appeared);
-    if (b->appeared || b->thinks_now || b->think_time <= tick->scene->time)
+    if (b->appeared || is_due(b, tick->scene)) {
         think(b, tick);
+        *earshot = INFINITY;
+    }
     body_act(&b->body, &b->want, tick, out);
     /* The mind hears at once that a trip has ended, wherever in the tick that happened. */
     const travel *t = &b->body.travel;
@@ -77,15 +84,17 @@ static void serve_backlog(seat *s, lane *l, uint32_t first, uint32_t count, cons
     }
 }
 
-/* A large match does not fit in the nearer caches. `next` was fetched a step ago, so its pointers are at
- * hand. */
-static inline void prefetch_bot(const bot *later, const bot *next) {
-    for (size_t at = 0; at < sizeof *later; at += 64)
-        __builtin_prefetch((const char *)later + at);
-    for (size_t at = 0; at < 256; at += 64)
-        __builtin_prefetch((const char *)next->body.state + at);
-    if (next->body.travel.route.items)
-        __builtin_prefetch(next->body.travel.route.items + next->body.travel.next);
+/* Each stage follows the pointers that the one before fetched, a step ago. */
+static void prefetch_bots(const bot *b, uint32_t left, const scene *now) {
+    if (left > 4)
+        prefetch(b + 4, offsetof(bot, body.response.fit));
+    if (left > 2) {
+        body_prefetch(&b[2].body);
+        if (is_due(b + 2, now))
+            mind_prefetch(b[2].mind);
+    }
+    if (left > 1 && is_due(b + 1, now))
+        mind_prefetch_parts(b[1].mind);
 }
 
 static void run_lane(void *context, uint32_t index) {
@@ -104,8 +113,7 @@ static void run_lane(void *context, uint32_t index) {
     bool backlog = false, reshaped = false;
     for (uint32_t i = first; i < end; i++) {
         bot *b = &s->bots.items[i];
-        if (i + 2 < end)
-            prefetch_bot(b + 2, b + 1);
+        prefetch_bots(b, end - i, &s->scene);
         controller c = {0};
         stances[i] = (stance){0};
         tick.row = b->row;
@@ -113,7 +121,7 @@ static void run_lane(void *context, uint32_t index) {
         if (b->row == NO_ENTITY) {
             miss_bot(b, &s->scene, &l->events);
         } else {
-            step_bot(b, &tick, &c);
+            step_bot(b, &tick, &s->earshots.items[i], &c);
             stuck += b->body.travel.stuck;
             backlog |= b->body.travel.wants_route;
             reshaped |= b->body.reshaped;

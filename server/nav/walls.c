@@ -4,7 +4,8 @@
 
 #include "nav/boxes.h"
 
-enum { BAND_LINES = 8, FRACTION_BITS = 24, GAP_STEPS = 16 };
+enum { BAND_LINES = 8, FRACTION_BITS = 30, GAP_STEPS = 16 };
+#define HAIR 1e-4 /* of a cell */
 
 static bool make_bands(bit_grid *bands, const bit_grid *cells) {
     if (!bits_init(bands, cells->width, cells->height / BAND_LINES + 1))
@@ -168,11 +169,38 @@ bool walls_clear(const wall_map *walls, vec2 a, vec2 b, float radius) {
     return true;
 }
 
+/* The columns that a thin line covers on each line of cells are known without a closer test. It is a hair
+ * wide. */
 bool walls_sight(const wall_map *walls, vec2 a, vec2 b) {
-    float hair = (float)(walls->size[0] < walls->size[1] ? walls->size[0] : walls->size[1]) * 1e-4f;
-    vec2 along = v2_sub(b, a);
-    float inset = minf(100 * hair / (fabsf(along.x) + fabsf(along.y) + 1e-30f), 0.5f);
-    return walls_clear(walls, v2_mad(a, along, inset), v2_mad(b, along, -inset), hair);
+    if (!walls->cells[0].words)
+        return true;
+    double from[2] = {(a.x - walls->origin[0]) * walls->per_unit[0],
+                      (a.y - walls->origin[1]) * walls->per_unit[1]};
+    double along[2] = {((double)b.x - a.x) * walls->per_unit[0], ((double)b.y - a.y) * walls->per_unit[1]};
+    int u = fabs(along[0]) < fabs(along[1]), v = !u;
+    const bit_grid *cells = &walls->cells[u];
+    double length = fabs(along[0]) + fabs(along[1]),
+           half = length > 200 * HAIR ? 0.5 - 100 * HAIR / length : 0;
+    double mid_x = from[u] + along[u] / 2, half_x = fabs(along[u]) * half + HAIR;
+    double mid_y = from[v] + along[v] / 2, half_y = fabs(along[v]) * half + HAIR;
+    if (!(mid_x - half_x >= 0 && mid_x + half_x < cells->width && mid_y - half_y >= 0 &&
+          mid_y + half_y < cells->height))
+        return false;
+    int first = (int)(mid_x - half_x), last = (int)(mid_x + half_x);
+    int line = (int)(mid_y - half_y), last_line = (int)(mid_y + half_y);
+    int64_t left = to_fixed(first), span = to_fixed(last - first), slope = 0;
+    if (line < last_line && fabs(along[v]) > HAIR) {
+        double run = along[u] / along[v], reach = HAIR + (HAIR + 0.5) * fabs(run);
+        left = to_fixed(mid_x + (line + 0.5 - mid_y) * run - reach);
+        span = to_fixed(2 * reach);
+        slope = to_fixed(run);
+    }
+    for (const uint64_t *words = bits_row(cells, line); line <= last_line;
+         line++, left += slope, words += cells->stride)
+        if (bits_any(words, lesser(greater((int)(left >> FRACTION_BITS), first), last),
+                     lesser((int)((left + span) >> FRACTION_BITS), last)))
+            return false;
+    return true;
 }
 
 static bool is_wall(const bit_grid *cells, int column, int row) {
