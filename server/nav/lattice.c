@@ -185,6 +185,17 @@ bool lattice_init(lattice *l, const wall_map *walls, float radius) {
     return find_squeezes(l) && find_islands(l);
 }
 
+static bool mark_stop_words(lattice *l, int axis) {
+    const bit_grid *stops = &l->stops[axis];
+    if (!bits_init(&l->stop_words[axis], (int)stops->stride, stops->height))
+        return false;
+    for (int line = 0; line < stops->height; line++)
+        for (int i = 0; i < (int)stops->stride; i++)
+            if (bits_row(stops, line)[i])
+                bits_set(&l->stop_words[axis], i, line);
+    return true;
+}
+
 bool lattice_find_corners(lattice *l, const site *extra, uint32_t extra_count) {
     const bit_grid *free_sites = &l->free;
     if (!bits_init(&l->corners, free_sites->width, free_sites->height) ||
@@ -210,13 +221,14 @@ bool lattice_find_corners(lattice *l, const site *extra, uint32_t extra_count) {
     if (!(l->corner_ranks = bits_make_ranks(&l->corners)))
         return false;
     l->corner_count = l->corner_ranks[words];
-    return bits_transpose(&l->stops[1], &l->stops[0]);
+    return bits_transpose(&l->stops[1], &l->stops[0]) && mark_stop_words(l, 0) && mark_stop_words(l, 1);
 }
 
 void lattice_deinit(lattice *l) {
-    void *owned[] = {l->free.words,   l->run_starts.words, l->run_ranks,      l->run_islands,
-                     l->runs,         l->first_runs,       l->squeezes.items, l->corners.words,
-                     l->corner_ranks, l->stops[0].words,   l->stops[1].words};
+    void *owned[] = {
+        l->free.words,     l->run_starts.words,    l->run_ranks,          l->run_islands,  l->runs,
+        l->first_runs,     l->squeezes.items,      l->corners.words,      l->corner_ranks, l->stops[0].words,
+        l->stops[1].words, l->stop_words[0].words, l->stop_words[1].words};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
 }

@@ -36,7 +36,8 @@ typedef struct {
 
     bit_grid corners; /* numbered in reading order */
     uint32_t *corner_ranks, corner_count;
-    bit_grid stops[2]; /* blocked sites and corners, by rows and by columns */
+    bit_grid stops[2];      /* blocked sites and corners, by rows and by columns */
+    bit_grid stop_words[2]; /* a bit for each word of those that holds any, to pass over open ground */
 } lattice;
 
 /* Borrows `walls`. Both are false when memory runs out. */

@@ -116,6 +116,8 @@ static inline bool note_corner(const lattice *l, site from, int x, int y, corner
            array_push(out, (corner_link){lattice_corner(l, to), lattice_distance(l, from, to)});
 }
 
+enum { FAR_SITES = 512 };
+
 /* How many steps along a line it is from `at` to the first stop; more than `most` if it is further. */
 static inline int steps_to_stop(const uint64_t *line, int at, int step, int most) {
     return step > 0 ? bits_next(line, at + 1, at + most, SKIP_CLEAR) - at
@@ -125,6 +127,29 @@ static inline int steps_to_stop(const uint64_t *line, int at, int step, int most
 /* Every line starts and ends with a stop. */
 static inline bool stop_within(const uint64_t *line, int at, int step, int most) {
     return step > 0 ? bits_any(line, at + 1, at + most) : at <= most || bits_any(line, at - most, at - 1);
+}
+
+/* The same as steps_to_stop() with no `most`, passing over 4,096 sites of open ground at a time. */
+static int steps_to_far_stop(const lattice *l, int axis, int number, int at, int step) {
+    const uint64_t *line = bits_row(&l->stops[axis], number), *words = bits_row(&l->stop_words[axis], number);
+    int word = (at + step) >> 6, in_word = step > 0 ? word * 64 + 63 - at : at - word * 64;
+    int steps = steps_to_stop(line, at, step, in_word);
+    if (steps <= in_word)
+        return steps;
+    word += step * steps_to_stop(words, word, step, step > 0 ? l->stop_words[axis].width - 1 - word : word);
+    return step > 0 ? word * 64 + __builtin_ctzll(line[word]) - at
+                    : at - (word * 64 + 63 - __builtin_clzll(line[word]));
+}
+
+/* False if the first stop is further than `most`. */
+static inline bool find_stop(const lattice *l, int axis, int number, int at, int step, int most, int *steps) {
+    const uint64_t *line = bits_row(&l->stops[axis], number);
+    if (most > FAR_SITES)
+        return (*steps = steps_to_far_stop(l, axis, number, at, step)) <= most;
+    if (!stop_within(line, at, step, most))
+        return false;
+    *steps = steps_to_stop(line, at, step, most);
+    return true;
 }
 
 /* Walks one diagonal and looks along both axes from each site, never further than from the site before: what
@@ -142,14 +167,12 @@ static inline int scan_quadrant(const lattice *l, site from, int dx, int dy, int
             *ok &= note_corner(l, from, x, y, out);
             break;
         }
-        if (stop_within(row, x, dx, most_x)) {
-            int steps = steps_to_stop(row, x, dx, most_x);
+        int steps;
+        if (find_stop(l, 0, y, x, dx, most_x, &steps)) {
             *ok &= note_corner(l, from, x + dx * steps, y, out);
             most_x = steps - 1;
         }
-        const uint64_t *column = bits_row(&l->stops[1], x);
-        if (stop_within(column, y, dy, most_y)) {
-            int steps = steps_to_stop(column, y, dy, most_y);
+        if (find_stop(l, 1, x, y, dy, most_y, &steps)) {
             *ok &= note_corner(l, from, x, y + dy * steps, out);
             most_y = steps - 1;
         }

@@ -186,6 +186,27 @@ TEST(a_one_way_door_on_open_floor_is_not_walked_through_backward) {
     ck_assert(!nav_feel(space, NULL, cell(4, 1), v2(1, 0), 2, &hit));
 }
 
+/* A hall, along either axis, with a wall across it near each end. Their gaps are on opposite sides. */
+TEST_EACH(corners_are_found_across_thousands_of_open_cells, 4) {
+    enum { LENGTH = 9000, WIDTH = 9, NEAR = 4, FAR = LENGTH - 5 };
+    bool upright = _i & 1, mirrored = _i & 2;
+    buffer rows = {0};
+    for (int y = 0; y < (upright ? LENGTH : WIDTH); y++) {
+        for (int x = 0; x < (upright ? WIDTH : LENGTH); x++) {
+            int along = upright ? y : x, across = upright ? x : y;
+            across = mirrored ? WIDTH - 1 - across : across;
+            buffer_append(&rows, (along == NEAR && across != 1) || (along == FAR && across != 7) ? "#" : ".",
+                          1);
+        }
+        buffer_printf(&rows, "\n");
+    }
+    prepare(level_of_rows((char *)rows.data), RADIUS);
+    buffer_free(&rows);
+    vec3 from = upright ? cell(4, 0) : cell(0, 4), to = upright ? cell(4, LENGTH - 1) : cell(LENGTH - 1, 4);
+    ck_assert(plan(from, to) && found.count <= 6);
+    ck_assert(plan(to, from) && found.count <= 6);
+}
+
 TEST(open_space_routes_round_obstacles) {
     fault err;
     prepare(level_create(&err), 1);
