@@ -138,5 +138,5 @@ void tiled_read(draft *d, json_t *root);
 void ldtk_read(draft *d, const json_t *root);
 void ogmo2_read(draft *d, const json_t *root);
 void ogmo3_read(draft *d, const json_t *root);
-bool number_grid_recognise(const char *text);
+bool number_grid_recognise(const char *text, const char *path);
 void number_grid_read(draft *d, const char *text);

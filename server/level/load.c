@@ -84,7 +84,7 @@ static void read_text(level *l, source *s, buffer *text) {
         snprintf(l->rule, sizeof l->rule, "every face of the mesh");
     } else if (*start && has_editor_ending(s->path.text)) {
         source_fail(s, "line 1: this is not XML or JSON, which start with '<' or '{'");
-    } else if (number_grid_recognise(start)) {
+    } else if (number_grid_recognise(start, s->path.text)) {
         draft d = {.source = s, .level = l};
         number_grid_read(&d, start);
         draft_finish(&d);

@@ -172,6 +172,8 @@ static const struct {
     {"####\n#..\n# .#", "####|#..#|#..#|"},
     {"1,1,0,\n0,0,1,\n", "##.|..#|"},
     {"-1;0\n0;-1", ".#|#.|"},
+    {"'1','0'\n,\n'0', '1'\n", "#.|.#|"},
+    {"1.000e+00 0.000e+00\n0.0 1.0\n", "#.|.#|"},
     {"101\n001\n", "#.#|..#|"},
     {"type octile\nheight 2\nwidth 3\nmap\n.G@\nTSW\n", "..#|#.#|"},
 };
@@ -356,6 +358,9 @@ static const struct {
     {"##\n#?\n", "line 2, column 2 is '?'"},
     {"type octile\nheight 3\nwidth 2\nmap\n..\n..\n", "2 rows, but the header says height 3"},
     {"1,0\n1\n", "row 2 has 1 numbers"},
+    {"1,,0\n,1,1\n", "row 1, column 2 is \"\"; expected a whole number, and 0 for an open cell"},
+    {"1,0\n1,n/a\n", "row 2, column 2 is \"n/a\""},
+    {"1,0\n0.5,1\n", "row 2, column 1 is \"0.5\""},
     {"1,0\n2,1\n", "values 1, 2"},
     {"<map>\n<layer>\n</map>", "line 3, column 3: bad XML"},
     {"{\n'layers': [,]}", "line 2"},
