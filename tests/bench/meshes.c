@@ -1,7 +1,9 @@
 /* Mesh levels: whole runners beside DetourCrowd's update, routes beside Detour's, and how preparing and
- * planning grow with a navmesh. The sides take turns, and each figure is the median of the rounds. */
+ * planning grow with a navmesh. The sides take turns. A tick's time is the median of the rounds, and a
+ * route's the least. */
 #include <stdio.h>
 
+#include "base/sys.h"
 #include "nav/zones.h"
 #include "sandbox/mesh_physics.h"
 #include "tests/bench/detour_crowd.h"
@@ -85,14 +87,19 @@ static void time_crowds(const arena *a, int bots) {
         theirs[round] = detour_tick_ns(a, bots, bots < MOST_BOTS ? 600 : 60, (uint64_t)round);
     }
     double us = percentile(ours, ROUNDS, 0.5), them = percentile(theirs, ROUNDS, 0.5);
-    printf("%-12s %6d %10.0f %12.0f %7.1fx\n", a->name, bots, us, them, them / us);
+    printf("%-14s %6d %10.0f %12.0f %7.1fx\n", a->name, bots, us, them, them / us);
 }
 
-/* The length seen from above, or -1. */
+static void keep_least(double *least, uint64_t start) {
+    double ns = (double)(clock_ns() - start);
+    *least = *least == 0 || ns < *least ? ns : *least;
+}
+
+/* The length seen from above, or -1. Keeps the least time in `*ns`, which starts at 0. */
 static float plan(nav_search *search, route *found, vec3 from, vec3 to, float directness, double *ns) {
-    double start = thread_ns();
+    uint64_t start = clock_ns();
     route_progress progress = plan_route(search, &(nav_query){from, to, directness, 1}, 1 << 30, found);
-    *ns = thread_ns() - start;
+    keep_least(ns, start);
     float length = 0;
     for (uint32_t i = 1; i < found->count; i++)
         length += v2_distance(v3_ground(found->items[i - 1].pos), v3_ground(found->items[i].pos));
@@ -100,29 +107,45 @@ static float plan(nav_search *search, route *found, vec3 from, vec3 to, float di
 }
 
 static void time_routes(const arena *a) {
-    static double ns[3][PROBLEMS];
+    enum { SHORTEST, WANDER, DETOUR };
+    double ns[3][PROBLEMS] = {0}, our_length = 0, their_length = 0;
+    float lengths[3][PROBLEMS];
+    vec3 ends[PROBLEMS][2];
     fault err;
+    size_t before = heap_bytes();
     double start = thread_ns();
     nav_space *space = nav_prepare(a->level, &runner, &err);
-    double prepared = thread_ns();
+    double prepared = thread_ns(), bytes = (double)(heap_bytes() - before);
     detour_routes *detour = detour_routes_create(detour_bake_mesh(a->level, &runner));
-    double baked = thread_ns(), our_length = 0, their_length = 0;
+    double baked = thread_ns();
     nav_search *search = nav_search_create(space);
     route found = {0};
     rng random = {4};
-    for (int i = 0; i < PROBLEMS; i++) {
-        vec3 from = random_feet(a, &random), to = random_feet(a, &random);
-        double before = thread_ns();
-        float theirs = detour_routes_plan(detour, from, to);
-        ns[2][i] = thread_ns() - before;
-        plan(search, &found, from, to, NAV_DEFAULT_DIRECTNESS, &ns[1][i]);
-        float ours = plan(search, &found, from, to, 1, &ns[0][i]);
-        our_length += ours >= 0 && theirs >= 0 ? ours : 0;
-        their_length += ours >= 0 && theirs >= 0 ? theirs : 0;
+    for (int i = 0; i < PROBLEMS;) { /* only those that both can solve */
+        ends[i][0] = random_feet(a, &random);
+        ends[i][1] = random_feet(a, &random);
+        i += nav_connected(space, ends[i][0], ends[i][1]) &&
+             detour_routes_plan(detour, ends[i][0], ends[i][1]) >= 0;
     }
-    printf("%-12s %8.0f %8.0f %9.1f %7.1f %7.1f %8.3f\n", a->name, (prepared - start) / 1e6,
-           (baked - prepared) / 1e6, percentile(ns[0], PROBLEMS, 0.5) / 1e3,
-           percentile(ns[1], PROBLEMS, 0.5) / 1e3, percentile(ns[2], PROBLEMS, 0.5) / 1e3,
+    for (int turn = 0; turn < 3 * ROUNDS; turn++) {
+        for (int i = 0, who = turn % 3; i < PROBLEMS; i++) {
+            uint64_t begun = who == DETOUR ? clock_ns() : 0;
+            lengths[who][i] = who == DETOUR ? detour_routes_plan(detour, ends[i][0], ends[i][1])
+                                            : plan(search, &found, ends[i][0], ends[i][1],
+                                                   who == WANDER ? NAV_DEFAULT_DIRECTNESS : 1, &ns[who][i]);
+            if (who == DETOUR)
+                keep_least(&ns[who][i], begun);
+        }
+    }
+    for (int i = 0; i < PROBLEMS; i++) {
+        our_length += lengths[SHORTEST][i] >= 0 ? lengths[SHORTEST][i] : INFINITY;
+        their_length += lengths[DETOUR][i];
+    }
+    double median = percentile(ns[SHORTEST], PROBLEMS, 0.5), theirs = percentile(ns[DETOUR], PROBLEMS, 0.5);
+    printf("%-14s %8.0f %7.0f %6.1f %9.2f %7.1f %7.1f %6.1fx %6.1fx %7.3f\n", a->name,
+           (prepared - start) / 1e6, (baked - prepared) / 1e6, bytes / 1e6, median / 1e3,
+           percentile(ns[WANDER], PROBLEMS, 0.5) / 1e3, theirs / 1e3, theirs / median,
+           percentile(ns[DETOUR], PROBLEMS, 0.95) / percentile(ns[SHORTEST], PROBLEMS, 0.95),
            our_length / their_length);
     array_free(&found);
     nav_search_destroy(search);
@@ -132,7 +155,7 @@ static void time_routes(const arena *a) {
 
 static void time_navmesh(int side) {
     enum { TRIPS = 100, RAYS = 20000 };
-    static double ns[2][TRIPS];
+    double ns[2][TRIPS] = {0};
     rng random = {2};
     level *caves = level_of_caves(&random, side, side);
     caves->grid.cell_size = v2(1.5f, 1.5f);
@@ -175,16 +198,18 @@ static void time_navmesh(int side) {
 }
 
 int main(void) {
-    arena arenas[] = {{"dungeon"}, {"nav_test"}};
+    arena arenas[] = {{"dungeon"}, {"nav_test"}, {"scene_mp_2p_01"}};
     size_t count = 0;
     fault err;
     for (size_t i = 0; i < COUNT_OF(arenas); i++) {
         char name[64];
-        snprintf(name, sizeof name, "meshes/recast/%s.obj", arenas[i].name);
+        bool is_obj = i < 2;
+        snprintf(name, sizeof name, is_obj ? "meshes/recast/%s.obj" : "meshes/polyanya/%s.mesh",
+                 arenas[i].name);
         const char *path = path_data(name);
         arena *a = &arenas[count];
         a->name = arenas[i].name;
-        a->level = path ? level_load(path, NULL, &err) : NULL;
+        a->level = !path ? NULL : is_obj ? level_load(path, NULL, &err) : mesh_from_polyanya(path, false);
         count += a->level &&
                  mesh_physics_init(&a->world, a->level,
                                    (mesh_shape){runner.radius, runner.height, runner.step, 45, 20}, &err);
@@ -192,14 +217,15 @@ int main(void) {
     if (count) {
         printf("\nCPU for a bot's tick on a mesh, in ns: the whole server over TCP, beside DetourCrowd's "
                "update alone.\n");
-        printf("%-12s %6s %10s %12s %8s\n", "mesh", "bots", "Understudy", "DetourCrowd", "ratio");
+        printf("%-14s %6s %10s %12s %8s\n", "mesh", "bots", "Understudy", "DetourCrowd", "ratio");
     }
     for (size_t i = 0; i < 2 * count; i++)
         time_crowds(&arenas[i / 2], i % 2 ? MOST_BOTS : 100);
     if (count) {
-        printf("\nBaking in ms, a median route in microseconds, and the length of shortest over Detour's.\n");
-        printf("%-12s %8s %8s %9s %7s %7s %8s\n", "mesh", "prepare", "Recast", "shortest", "wander", "Detour",
-               "length");
+        printf("\nPreparing in ms and MB; a median route in microseconds; how much faster shortest is than "
+               "Detour, and its length over Detour's.\n");
+        printf("%-14s %8s %7s %6s %9s %7s %7s %7s %7s %7s\n", "mesh", "prepare", "Recast", "MB", "shortest",
+               "wander", "Detour", "median", "p95", "length");
     }
     for (size_t i = 0; i < count; i++) {
         time_routes(&arenas[i]);

@@ -94,6 +94,35 @@ level *mesh_walls_of_grid(const level_grid *grid) {
     return l;
 }
 
+static double next_number(FILE *file) {
+    char word[64];
+    must(fscanf(file, "%63s", word) == 1);
+    return strtod(word, NULL);
+}
+
+level *mesh_from_polyanya(const char *path, bool as_navmesh) {
+    FILE *file = fopen(path, "r");
+    level *l = level_create(&problem);
+    must(file && l && next_number(file) == 0 && next_number(file) == 3);
+    int vertices = (int)next_number(file), polygons = (int)next_number(file);
+    for (int i = 0; i < vertices; i++) {
+        float x = (float)next_number(file), y = (float)next_number(file);
+        must(array_push(&l->mesh.vertices, v3(x, y, 0)));
+    }
+    for (int i = 0; i < polygons; i++) {
+        bool open = next_number(file) != 0;
+        uint32_t corners[2 * MOST_CORNERS], count = (uint32_t)next_number(file);
+        must(count <= MOST_CORNERS);
+        for (uint32_t k = 0; k < 2 * count; k++) /* the corners, and then the neighbours */
+            corners[k] = (uint32_t)(int)next_number(file) - 1;
+        must(!open || (as_navmesh ? mesh_add_polygon : mesh_add_face)(&l->mesh, corners, count, &problem));
+    }
+    fclose(file);
+    l->mesh.agent_radius = as_navmesh ? PERSON.radius : 0;
+    must(level_finish(l, &problem));
+    return l;
+}
+
 nav_space *mesh_space_for(const level *l) {
     nav_space *space = nav_prepare(l, &PERSON, &problem);
     must(space);

@@ -22,5 +22,9 @@ level *mesh_from_grid(const level_grid *grid, vec2 turn, float agent_radius);
 /* The same grid as raw triangles: a floor, and a tall box for each wall. */
 level *mesh_walls_of_grid(const level_grid *grid);
 
+/* The open polygons of a file in Polyanya's format 3, as a navmesh that needs no margin or as raw triangles.
+ */
+level *mesh_from_polyanya(const char *path, bool as_navmesh);
+
 /* Aborts on failure. */
 nav_space *mesh_space_for(const level *l);

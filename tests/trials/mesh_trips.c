@@ -2,6 +2,7 @@
 #include "tests/support/mesh_trips.h"
 
 #include <stdio.h>
+#include <string.h>
 
 #include "tests/support/daemon.h"
 #include "tests/support/mesh_levels.h"
@@ -19,6 +20,7 @@ static mesh_trip_results over_tcp(const char *name, mesh_trip_options options) {
     printf("%-36s %-12s %4d of %d arrive, %4d on time, in %.2f times the ideal; on a wall %.2f%%; %d falls\n",
            name, options.first_person ? "first_person" : "stick", r.arrived, r.trips, r.on_time, r.time_ratio,
            100 * r.wall_share, r.falls);
+    fflush(stdout);
     ck_assert_int_ge(r.arrived, 990);
     return r;
 }
@@ -72,6 +74,43 @@ TEST_EACH(trips_arrive_on_public_meshes, 2 * COUNT_OF(meshes)) {
     options.seed = (uint64_t)_i;
     options.first_person = _i % 2;
     over_tcp(meshes[_i / 2].name, options);
+    level_destroy(l);
+}
+
+/* The scenario file gives the true lengths for a point. */
+TEST(shortest_is_the_shortest_on_a_games_navmesh) {
+    const char *path = path_data("meshes/polyanya/scene_mp_2p_01.mesh");
+    if (!path)
+        return;
+    level *l = mesh_from_polyanya(path, true);
+    fault err;
+    nav_space *space = nav_prepare(l, &(nav_body){0.02f, 1, 0.1f, 45}, &err);
+    FILE *file = fopen(path_data("meshes/polyanya/scene_mp_2p_01.mesh.scen"), "r");
+    ck_assert(space && file);
+    nav_search *search = nav_search_create(space);
+    route found = {0};
+    int count = 0;
+    float least = INFINITY, most = 0;
+    for (char line[256]; fgets(line, sizeof line, file);) {
+        char *at = strstr(line, ".mesh");
+        if (!at)
+            continue;
+        float numbers[7]; /* the map's size, the start, the goal and the length */
+        at += strlen(".mesh");
+        for (size_t i = 0; i < COUNT_OF(numbers); i++)
+            numbers[i] = strtof(at, &at);
+        nav_query query = {v3(numbers[2], numbers[3], 0.5f), v3(numbers[4], numbers[5], 0.5f), 1};
+        ck_assert_int_eq(plan_route(search, &query, 1 << 30, &found), ROUTE_FOUND);
+        least = minf(least, route_length(&found) / numbers[6]);
+        most = maxf(most, route_length(&found) / numbers[6]);
+        count++;
+    }
+    printf("%d routes are from %.4f to %.4f times the true shortest\n", count, least, most);
+    ck_assert(count == 2000 && least > 0.999f && most < 1.002f);
+    fclose(file);
+    array_free(&found);
+    nav_search_destroy(search);
+    nav_destroy(space);
     level_destroy(l);
 }
 

@@ -3,6 +3,7 @@
 
 #include "base/trig.h"
 #include "level/mesh.h"
+#include "nav/mesh/mesh_space.h"
 #include "tests/support/mesh_levels.h"
 #include "tests/support/nav_levels.h"
 #include "tests/support/route_check.h"
@@ -168,6 +169,67 @@ TEST_EACH(routes_go_round_obstacles_or_are_refused, 4) {
     }
     overlay_free(&overlay);
     field_deinit(&f);
+}
+
+/* Ground that rises and falls, so that lengths depend on heights. */
+static void raise_hills(level *l) {
+    for (vec3 *v = l->mesh.vertices.items; v < l->mesh.vertices.items + l->mesh.vertices.count; v++)
+        v->z += trig_direction(v->x / 3).x + trig_direction(v->y / 4).y;
+}
+
+static bool follows_the_ground(const nav_space *space, const route *r) {
+    for (const route_step *step = r->items + 1; step < r->items + r->count; step++) {
+        vec3 middle = v3_lerp(step[-1].pos, step->pos, 0.5f), ground;
+        if (step->link == NO_LINK &&
+            (!nav_nearest(space, middle, &ground) || v3_distance(middle, ground) > 0.2f * PERSON.height ||
+             v2_distance(v3_ground(middle), v3_ground(ground)) > 0.01f))
+            return false;
+    }
+    return true;
+}
+
+/* On navmeshes with and without posts, on baked ground, and with links. */
+TEST_EACH(a_route_that_is_looked_up_is_as_short_as_one_that_is_searched_for, 4) {
+    rng random = {(uint64_t)_i};
+    level *noise = level_of_noise(&random, 16, 16, 1, 0.15f);
+    noise->grid.cell_size = v2(1.5f, 1.5f);
+    level *l = _i < 2    ? mesh_from_grid(&noise->grid, v2(0.8f, 0.6f), (float)_i * PERSON.radius)
+               : _i == 2 ? mesh_walls_of_grid(&noise->grid)
+                         : mesh_two_storeys("'portals':[{'how':'drop','entry':[12.5,10,3],'exit':[11,10,0]},"
+                                            "{'how':'teleport','entry':[22,2,0],'exit':[22,10,3]}]");
+    if (_i == 2)
+        raise_hills(l);
+    ck_assert(level_finish(l, NULL));
+    nav_space *spaces[] = {mesh_space_for(l), mesh_space_for(l)};
+    atlas_deinit(&((mesh_space *)spaces[1])->atlas);
+    nav_search *searches[] = {nav_search_create(spaces[0]), nav_search_create(spaces[1])};
+    route found = {0};
+    int used[2] = {0};
+    for (int trip = 0; trip < 1000; trip++) {
+        nav_query query = {.directness = 1};
+        ck_assert(nav_random_place(spaces[0], &random, v3(_i < 2 ? 2 : 9, 11, -1), 0, &query.from) &&
+                  nav_random_place(spaces[0], &random, query.from, 0, &query.to));
+        float lengths[2];
+        for (int i = 0; i < 2; i++) {
+            int steps = 1 << 20;
+            nav_search_begin(searches[i], &query);
+            ck_assert_int_eq(nav_search_advance(searches[i], &steps, &found), ROUTE_FOUND);
+            used[i] += (1 << 20) - steps;
+            lengths[i] = route_length(&found);
+            ck_assert(i || follows_the_ground(spaces[0], &found));
+        }
+        /* Either may go a little further to keep off a post. */
+        ck_assert_float_eq_tol(lengths[0], lengths[1],
+                               0.01f * lengths[1] + (_i ? 0.01f : SQUEEZE_RADII * PERSON.radius));
+    }
+    ck_assert_int_lt(used[0], used[1] * 2 / 3);
+    array_free(&found);
+    for (int i = 0; i < 2; i++) {
+        nav_search_destroy(searches[i]);
+        nav_destroy(spaces[i]);
+    }
+    level_destroy(l);
+    level_destroy(noise);
 }
 
 /* A field of small squares with scattered posts, and a wall with one gap at its far end. */

@@ -14,7 +14,6 @@
 #define IS_CONE 0x80000000u
 #define AVOID_COST 24 /* ground in an OBSTACLE_AVOID box costs this many times its length on top */
 #define OBSTACLE_CLEARANCE 1.05f
-#define SQUEEZE_RADII 4 /* what it costs to pass inside a post */
 #define NOISE_PATCH_RADII 16
 #define KEPT_OUT (OBSTACLE_BLOCKS | OBSTACLE_AVOID)
 enum { START, GOAL }; /* among the extras */
@@ -29,10 +28,6 @@ static const waypoint *waypoint_of(const cone_search *s, uint32_t visit) {
 
 static uint32_t extra_visit(const cone_search *s, uint32_t extra) {
     return 2 * (s->space->waypoints.count + extra);
-}
-
-static float spot_distance(spot a, spot b) {
-    return v3_distance(v3_from(a.at, a.z), v3_from(b.at, b.z));
 }
 
 static void queue(cone_search *s, float priority, uint32_t item) {
@@ -68,24 +63,7 @@ static bool is_excused(const cone_search *s, const nav_obstacle *o, vec2 from, v
 
 /* Whether the waypoint is an end of a portal whose press opens this obstacle. */
 static bool opens(const cone_search *s, const waypoint *w, const nav_obstacle *o) {
-    if (w->kind != WAYPOINT_ENTRY && w->kind != WAYPOINT_EXIT)
-        return false;
-    const level_portal *portal = &s->space->base.level->portals.items[s->space->links.items[w->link].portal];
-    return portal->press && portal->entity == o->id;
-}
-
-static bool is_barred(const cone_search *s, const waypoint *entry) {
-    const mesh_space *m = s->space;
-    const mesh_link *link = &m->links.items[entry->link];
-    crossing how = m->base.level->portals.items[link->portal].how;
-    bool on_foot = how == CROSS_WALK || how == CROSS_DOOR;
-    vec2 from = on_foot ? link->entry.at : link->exit.at;
-    overlay_cursor near = overlay_near(s->query.overlay, OBSTACLE_BLOCKS, from, link->exit.at, 0);
-    for (const nav_obstacle *o; (o = overlay_next(&near));)
-        if (!opens(s, entry, o) && obstacle_on_storey(&m->floor, o, link->exit.z) &&
-            box_touched(box_on_ground(o->low, o->high), from, link->exit.at, 0))
-            return true;
-    return overlay_link_closed(s->query.overlay, link->portal);
+    return (w->kind == WAYPOINT_ENTRY || w->kind == WAYPOINT_EXIT) && mesh_link_opens(s->space, w->link, o);
 }
 
 /* What obstacles and posts add to a leg's cost. Infinity if it is blocked. */
@@ -242,12 +220,8 @@ static void advance_cone(cone_search *s, cone c, int *steps) {
         int count = 0;
         for (const floor_edge *e = floor_edges(f, entry->across), *end = floor_edges_end(f, entry->across);
              e < end; e++) {
-            if (e->across == NO_ID || e == back)
-                continue;
-            vec2 a = v2_sub(e->at, eye), b = v2_sub(e[1].at, eye);
-            wedge view = {v2_cross(c.view.right, a) > 0 ? a : c.view.right,
-                          v2_cross(b, c.view.left) > 0 ? b : c.view.left};
-            if (v2_cross(a, b) <= 0 || v2_cross(view.right, view.left) <= 0)
+            wedge view;
+            if (e->across == NO_ID || e == back || !wedge_through(c.view, eye, e, &view))
                 continue;
             if (count++)
                 queue_cone(s, onward);
@@ -261,16 +235,6 @@ static void advance_cone(cone_search *s, cone c, int *steps) {
         }
         c = onward;
     }
-}
-
-/* False if they have nothing in common. */
-static bool narrow_to(wedge *w, wedge limit) {
-    wedge both = {wedge_holds(limit, w->right) ? w->right : limit.right,
-                  wedge_holds(limit, w->left) ? w->left : limit.left};
-    bool meet =
-        (wedge_holds(limit, w->right) || wedge_holds(*w, limit.right)) && v2_cross(both.right, both.left) > 0;
-    *w = both;
-    return meet;
 }
 
 /* A relay needs to look further than its own polygon only to see past an obstacle that covers the next. */
@@ -288,22 +252,18 @@ static void leave(cone_search *s, uint32_t visit, int *steps) {
     const waypoint copy = *waypoint_of(s, visit), *w = &copy; /* adding a relay may move it */
     if (w->kind == WAYPOINT_ENTRY) {
         const mesh_link *link = &s->space->links.items[w->link];
-        if (!is_barred(s, w))
+        if (!mesh_link_barred(s->space, s->query.overlay, w->link))
             reach(s, 2 * link->landing, visit, s->visits.items[visit].cost + link->cost);
         return;
     }
-    wedge going = visit % 2 ? (wedge){v2_scale(w->coming.right, -1), v2_scale(w->coming.left, -1)} : w->going;
+    wedge going = visit % 2 ? wedge_opposite(w->coming) : w->going;
     const wedge *limit = w->kind == WAYPOINT_CORNER ? &going : NULL;
     uint32_t depth = w->kind == WAYPOINT_RELAY ? relay_depth(s, w->spot) : CORNER_DEPTH;
     look_into(s, visit, w->spot.at, limit, w->spot.polygon, steps);
     for (const floor_edge *e = floor_edges(f, w->spot.polygon); e < floor_edges_end(f, w->spot.polygon);
          e++) {
-        wedge view = {v2_sub(e->at, w->spot.at), v2_sub(e[1].at, w->spot.at)};
-        if (v2_cross(view.right, view.left) <= 0 && v2_dot(view.right, view.left) < 0)
-            view.left = v2_scale(view.right, -1); /* rounding has put the waypoint on or over the edge */
-        else if (v2_cross(view.right, view.left) <= 0)
-            continue;
-        if (e->across != NO_ID && (!limit || narrow_to(&view, *limit)))
+        wedge view;
+        if (e->across != NO_ID && wedge_out_through(limit, w->spot.at, e, &view))
             queue_cone(s, (cone){view, visit, (uint32_t)(e - f->edges.items), depth});
     }
 }
@@ -381,10 +341,8 @@ static route_progress trace_back(const cone_search *s, uint32_t last, route *out
         route_step *step = &out->items[--count];
         *step = (route_step){spot_centre(&s->space->floor, waypoint_of(s, visit)->spot), CROSS_WALK, NO_LINK};
         const waypoint *before = count ? waypoint_of(s, visits[visit].parent) : NULL;
-        if (before && before->kind == WAYPOINT_ENTRY) {
-            step->link = s->space->links.items[before->link].portal;
-            step->how = s->space->base.level->portals.items[step->link].how;
-        }
+        if (before && before->kind == WAYPOINT_ENTRY)
+            *step = mesh_link_step(s->space, before->link);
     }
     return ROUTE_FOUND;
 }

@@ -2,8 +2,6 @@
  * right up to the walls, and nothing in it says so. There each corner also gets a post, which walks keep
  * clear of, and waypoints outside that. A post shrinks where the floor is narrow, and the near waypoints stay
  * as a dearer way, so no passage is ever closed. */
-#include <string.h>
-
 #include "nav/mesh/mesh_space.h"
 
 #define NEAR_RADII 0.03f
@@ -107,11 +105,6 @@ static bool add_corner(mesh_space *m, floor_flood *flood, uint32_t polygon, vec2
             return false;
     }
     return !has_post || add_post(m, flood, polygon, corner, POST_SHARE * room);
-}
-
-static uint32_t *no_ids(uint32_t count) {
-    uint32_t *ids = malloc(count * sizeof *ids);
-    return ids ? memset(ids, 0xff, count * sizeof *ids) : NULL;
 }
 
 bool mesh_place_corners(mesh_space *m) {

@@ -6,7 +6,7 @@
  * climbs. */
 #define DROP_WEIGHT 0.75f
 #define CLIMB_WEIGHT 2.f
-#define LEVEL_HEIGHTS 0.04f /* ground that varies by less is taken as level */
+#define SCRAPING_RADII 0.5f /* ground this near, in the same cell, is taken for the nearest */
 
 box3 floor_bounds(const mesh_floor *f, uint32_t polygon) {
     const floor_polygon *p = &f->polygons.items[polygon];
@@ -24,15 +24,8 @@ float floor_area(const mesh_floor *f, uint32_t polygon) {
     return area / 2;
 }
 
-float floor_height(const mesh_floor *f, uint32_t polygon, vec2 at) {
-    const floor_polygon *p = &f->polygons.items[polygon];
-    return p->high - p->low <= LEVEL_HEIGHTS * f->height
-               ? (p->low + p->high) / 2
-               : faces_height(f->faces + p->first_face, p->face_count, at);
-}
-
 /* Negative outside the polygon and 0 on its edge. */
-static float depth_inside(const mesh_floor *f, uint32_t polygon, vec2 at) {
+static inline float depth_inside(const mesh_floor *f, uint32_t polygon, vec2 at) {
     float least = INFINITY;
     for (const floor_edge *e = floor_edges(f, polygon), *end = floor_edges_end(f, polygon); e < end; e++)
         least = minf(least, v2_cross(v2_sub(e->at, at), v2_sub(e[1].at, at)));
@@ -50,7 +43,7 @@ spot floor_spot(const mesh_floor *f, uint32_t polygon, vec2 at) {
     return (spot){at, floor_height(f, polygon, at), polygon};
 }
 
-static bool cell_at(const mesh_floor *f, vec2 at, size_t *cell, vec2 *off_centre) {
+static inline bool cell_at(const mesh_floor *f, vec2 at, size_t *cell, vec2 *off_centre) {
     float x = (at.x - f->origin.x) * f->per_cell, y = (at.y - f->origin.y) * f->per_cell;
     if (!(x >= 0 && y >= 0 && x < (float)f->columns && y < (float)f->rows))
         return false;
@@ -97,12 +90,13 @@ static float box_cost(const mesh_floor *f, const box3 *box, vec3 pos) {
     return v2_distance(nearest, v3_ground(pos)) + height_cost(f, box->low.z, box->high.z, pos.z);
 }
 
+/* Every edge is tried: of several in a line, rounding may put a place outside only a far one. */
 static vec2 nearest_in(const mesh_floor *f, uint32_t polygon, vec2 at) {
     vec2 nearest = at;
+    if (depth_inside(f, polygon, at) >= 0)
+        return nearest;
     float least = INFINITY;
     for (const floor_edge *e = floor_edges(f, polygon), *end = floor_edges_end(f, polygon); e < end; e++) {
-        if (v2_cross(v2_sub(e[1].at, e->at), v2_sub(at, e->at)) >= 0)
-            continue;
         vec2 on_edge = edge_nearest(e, at), off = v2_sub(on_edge, at);
         nearest = v2_dot(off, off) < least ? on_edge : nearest;
         least = minf(least, v2_dot(off, off));
@@ -110,21 +104,32 @@ static vec2 nearest_in(const mesh_floor *f, uint32_t polygon, vec2 at) {
     return nearest;
 }
 
-/* A position belongs to ground that is up to 0.7 of the body's height below it, or 0.3 above: it may be a
- * body's centre, or lie on the ground, or a little under a navmesh that floats. No two storeys can both pass.
- */
-bool floor_nearest(const mesh_floor *f, vec3 pos, spot *out) {
-    vec2 at = v3_ground(pos), best_at = at;
-    size_t cell;
-    vec2 off_centre;
-    if (cell_at(f, at, &cell, &off_centre) &&
-        find_in_cell(f, cell, at, pos.z - 0.2f * f->height, f->height / 2, out))
-        return true;
-    uint32_t stack[BVH_DEPTH] = {0}, best = NO_ID;
-    float least = INFINITY;
+typedef struct {
+    uint32_t polygon;
+    vec2 at;
+    float cost;
+} nearest_ground;
+
+static void try_polygon(const mesh_floor *f, uint32_t polygon, vec3 pos, nearest_ground *best) {
+    const floor_polygon *p = &f->polygons.items[polygon];
+    if (height_cost(f, p->low, p->high, pos.z) >= best->cost)
+        return;
+    vec2 at = nearest_in(f, polygon, v3_ground(pos));
+    float cost = v2_distance(at, v3_ground(pos));
+    if (cost >= best->cost)
+        return;
+    float ground = floor_height(f, polygon, at);
+    cost += height_cost(f, ground, ground, pos.z);
+    if (cost < best->cost)
+        *best = (nearest_ground){polygon, at, cost};
+}
+
+static void search_tree(const mesh_floor *f, vec3 pos, nearest_ground *best) {
+    uint32_t stack[BVH_DEPTH];
+    stack[0] = 0;
     for (int depth = 1; depth > 0;) {
         const bvh_node *nodes = f->tree.nodes.items, *node = &nodes[stack[--depth]];
-        if (box_cost(f, &node->box, pos) >= least)
+        if (box_cost(f, &node->box, pos) >= best->cost)
             continue;
         if (node->count == 0) { /* the nearer child comes off the stack first */
             bool second_nearer =
@@ -132,27 +137,42 @@ bool floor_nearest(const mesh_floor *f, vec3 pos, spot *out) {
             stack[depth++] = node->first + !second_nearer;
             stack[depth++] = node->first + second_nearer;
         }
-        for (uint32_t i = node->first; i < node->first + node->count; i++) {
-            uint32_t polygon = f->tree.order[i];
-            vec2 nearest = nearest_in(f, polygon, at);
-            float cost = v2_distance(nearest, at);
-            if (cost >= least)
-                continue;
-            float ground = floor_height(f, polygon, nearest);
-            cost += height_cost(f, ground, ground, pos.z);
-            if (cost < least) {
-                least = cost;
-                best = polygon;
-                best_at = nearest;
-            }
-        }
+        for (uint32_t i = node->first; i < node->first + node->count; i++)
+            try_polygon(f, f->tree.order[i], pos, best);
     }
-    bool over = best != NO_ID && best_at.x == at.x && best_at.y == at.y;
-    if (best == NO_ID) /* the position is not a number */
+}
+
+/* A position belongs to ground that is up to 0.7 of the body's height below it, or 0.3 above: it may be a
+ * body's centre, or lie on the ground, or a little under a navmesh that floats. No two storeys can both pass.
+ */
+bool floor_nearest(const mesh_floor *f, vec3 pos, spot *out) {
+    vec2 at = v3_ground(pos), off_centre;
+    size_t cell;
+    nearest_ground best = {NO_ID, at, INFINITY};
+    if (cell_at(f, at, &cell, &off_centre)) {
+        if (find_in_cell(f, cell, at, pos.z - 0.2f * f->height, f->height / 2, out))
+            return true;
+        best.cost = SCRAPING_RADII * f->radius;
+        for (uint32_t i = f->first_entry[cell]; i < f->first_entry[cell + 1]; i++)
+            try_polygon(f, f->entries[i].polygon, pos, &best);
+    }
+    if (best.polygon == NO_ID) {
+        best.cost = INFINITY;
+        search_tree(f, pos, &best);
+    }
+    bool over = best.polygon != NO_ID && best.at.x == at.x && best.at.y == at.y;
+    if (best.polygon == NO_ID) /* the position is not a number */
         *out = floor_spot(f, 0, f->polygons.items[0].centre);
     else
-        *out = floor_spot(f, best, over ? at : nudged(f, best, best_at));
+        *out = floor_spot(f, best.polygon, over ? at : nudged(f, best.polygon, best.at));
     return over;
+}
+
+void floor_prefetch(const mesh_floor *f, vec3 pos) {
+    size_t cell;
+    vec2 off_centre;
+    if (cell_at(f, v3_ground(pos), &cell, &off_centre))
+        __builtin_prefetch(&f->entries[f->first_entry[cell]]);
 }
 
 float floor_room(const mesh_floor *f, vec3 pos) {
@@ -169,7 +189,7 @@ float floor_room(const mesh_floor *f, vec3 pos) {
 
 /* Each corner is to the left or the right of the line by the same sum in every polygon that has it, so
  * rounding cannot lose the walk between two polygons. */
-static const floor_edge *way_out(const mesh_floor *f, const floor_ray *ray) {
+static inline const floor_edge *way_out(const mesh_floor *f, const floor_ray *ray) {
     const floor_edge *e = floor_edges(f, ray->polygon), *end = floor_edges_end(f, ray->polygon);
     vec2 along = v2_sub(ray->to, ray->from);
     for (bool left = v2_cross(along, v2_sub(e->at, ray->from)) > 0; e < end; e++) {

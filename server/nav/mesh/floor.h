@@ -16,6 +16,9 @@ typedef struct {
     float low, high; /* of its ground */
     uint32_t first_face, face_count;
     vec2 centre;
+    bool is_flat; /* its ground is as good as a plane, */
+    float z;      /* with this height at the centre */
+    vec2 slope;
 } floor_polygon;
 
 /* A polygon that reaches into a cell of the lookup grid. */
@@ -77,11 +80,20 @@ static inline vec2 edge_inward(const floor_edge *edge) {
 }
 box3 floor_bounds(const mesh_floor *f, uint32_t polygon);
 float floor_area(const mesh_floor *f, uint32_t polygon);
-float floor_height(const mesh_floor *f, uint32_t polygon, vec2 at);
+
+static inline float floor_height(const mesh_floor *f, uint32_t polygon, vec2 at) {
+    const floor_polygon *p = &f->polygons.items[polygon];
+    return p->is_flat ? p->z + v2_dot(p->slope, v2_sub(at, p->centre))
+                      : faces_height(f->faces + p->first_face, p->face_count, at);
+}
 
 /* Where the centre of a body that stands there is. */
 static inline vec3 spot_centre(const mesh_floor *f, spot s) {
     return v3_from(s.at, s.z + f->height / 2);
+}
+
+static inline float spot_distance(spot a, spot b) {
+    return v3_distance(v3_from(a.at, a.z), v3_from(b.at, b.z));
 }
 
 /* The spot at `at`, which lies in or on the edge of the polygon. */
@@ -90,6 +102,8 @@ spot floor_spot(const mesh_floor *f, uint32_t polygon, vec2 at);
 bool floor_find(const mesh_floor *f, vec2 at, float z, spot *out);
 /* The spot that a position stands for, however far off the floor it is. True if it is right over the spot. */
 bool floor_nearest(const mesh_floor *f, vec3 pos, spot *out);
+/* Starts to fetch what floor_nearest() will read, so that two places can be found at once. */
+void floor_prefetch(const mesh_floor *f, vec3 pos);
 /* A lower bound on the distance to the floor's edge, which is never more than this many radii. */
 #define FLOOR_ROOM_RADII 12.f
 float floor_room(const mesh_floor *f, vec3 pos);
@@ -110,6 +124,10 @@ static inline floor_ray ray_begin(spot from, vec2 to) {
 bool ray_step(const mesh_floor *f, floor_ray *ray);
 /* Walks to the end. True if it arrives. */
 bool ray_finish(const mesh_floor *f, floor_ray *ray);
+/* Whether a walk that has arrived is on the storey of a body's centre at this height. */
+static inline bool ray_ends_under(const mesh_floor *f, const floor_ray *ray, float z) {
+    return fabsf(z - floor_height(f, ray->polygon, ray->to) - 0.35f * f->height) < 0.65f * f->height;
+}
 /* The share of the walk at which it meets `ray->edge`. */
 float ray_share(const floor_ray *ray);
 

@@ -7,6 +7,7 @@
 #include "nav/mesh/floor.h"
 
 #define WELD_RADII 0.04f
+#define FLAT_HEIGHTS 0.05f /* ground that is this near to a plane is taken for it */
 
 /* The polygons as rings of welded vertices. */
 typedef struct {
@@ -237,7 +238,25 @@ static bool split_open_edges(stitcher *s) {
     return good;
 }
 
-static floor_polygon describe(const stitcher *s, uint32_t polygon, uint32_t first_edge) {
+/* The plane has the faces' mean slope, and lies midway between the corners that are furthest from it. */
+static void fit_plane(floor_polygon *p, const face *faces, float height) {
+    vec3 normal = v3(0, 0, 0);
+    for (const face *f = faces; f < faces + p->face_count; f++)
+        normal = v3_add(normal, face_normal(f));
+    if (normal.z > 0 && p->high - p->low > FLAT_HEIGHTS * height)
+        p->slope = v2(-normal.x / normal.z, -normal.y / normal.z);
+    float low = INFINITY, high = -INFINITY;
+    for (uint32_t i = 0; i < 3 * p->face_count; i++) {
+        vec3 corner = faces[i / 3].corners[i % 3];
+        float z = corner.z - v2_dot(p->slope, v2_sub(v3_ground(corner), p->centre));
+        low = minf(low, z);
+        high = maxf(high, z);
+    }
+    p->z = (low + high) / 2;
+    p->is_flat = high - low <= 2 * FLAT_HEIGHTS * height;
+}
+
+static floor_polygon describe(const stitcher *s, uint32_t polygon, uint32_t first_edge, float height) {
     const soup_polygon *from = &s->soup->polygons.items[polygon];
     uint32_t first = s->rings.starts.items[polygon], count = s->rings.starts.items[polygon + 1] - first;
     floor_polygon p = {first_edge, count, INFINITY, -INFINITY, from->first_face, from->face_count};
@@ -251,6 +270,7 @@ static floor_polygon describe(const stitcher *s, uint32_t polygon, uint32_t firs
         y += s->vertices.items[s->rings.vertices.items[i]].y;
     }
     p.centre = v2((float)(x / count), (float)(y / count));
+    fit_plane(&p, s->soup->faces.items + from->first_face, height);
     return p;
 }
 
@@ -268,7 +288,7 @@ static bool write_floor(const stitcher *s, mesh_floor *f) {
         if (r->starts.items[i + 1] == r->starts.items[i])
             continue;
         uint32_t first_edge = f->edges.count;
-        f->polygons.items[f->polygons.count++] = describe(s, i, first_edge);
+        f->polygons.items[f->polygons.count++] = describe(s, i, first_edge, f->height);
         for (uint32_t place = r->starts.items[i]; place < r->starts.items[i + 1]; place++) {
             uint32_t twin = s->twins[place], across = twin == NO_ID ? NO_ID : numbers[s->owners[twin]];
             /* Each polygon before the twin's has added a closing entry. */

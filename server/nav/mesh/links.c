@@ -1,8 +1,7 @@
 /* A level's portals as links between places on the floor, and which parts of the floor lead to which. */
-#include <string.h>
-
 #include "base/trig.h"
 #include "level/build.h"
+#include "nav/boxes.h"
 #include "nav/mesh/mesh_space.h"
 #include "nav/sets.h"
 
@@ -95,8 +94,7 @@ bool mesh_find_cuts(const mesh_space *m, const level *l, soup_cuts *cuts) {
 
 static bool add_link(mesh_space *m, const level *l, uint32_t number, spot entry, spot exit) {
     const level_portal *portal = &l->portals.items[number];
-    float length =
-        portal->how == CROSS_TELEPORT ? 0 : v3_distance(v3_from(entry.at, entry.z), v3_from(exit.at, exit.z));
+    float length = portal->how == CROSS_TELEPORT ? 0 : spot_distance(entry, exit);
     /* Walking is surer than a link of the same length. */
     mesh_link link = {entry, exit, number, m->waypoints.count, length + portal->cost + m->floor.radius};
     m->teleports |= portal->how == CROSS_TELEPORT;
@@ -136,10 +134,9 @@ static bool close_over_links(mesh_space *m, uint32_t rows) {
 }
 
 static bool find_reach(mesh_space *m, fault *err) {
-    m->reach_rows = malloc(m->group_count * sizeof *m->reach_rows);
+    m->reach_rows = no_ids(m->group_count);
     if (!m->reach_rows)
         return fail_memory(err);
-    memset(m->reach_rows, 0xff, m->group_count * sizeof *m->reach_rows);
     uint32_t rows = 0;
     for (uint32_t i = 0; i < m->links.count; i++) {
         uint32_t ends[] = {m->groups[m->links.items[i].entry.polygon],
@@ -203,6 +200,31 @@ bool mesh_connects(const mesh_space *m, uint32_t from_polygon, uint32_t to_polyg
     from = m->reach_rows[from];
     to = m->reach_rows[to];
     return from != NO_ID && to != NO_ID && m->reach[(size_t)from * m->reach_words + to / 64] >> to % 64 & 1;
+}
+
+static const level_portal *portal_of(const mesh_space *m, uint32_t link) {
+    return &m->base.level->portals.items[m->links.items[link].portal];
+}
+
+bool mesh_link_opens(const mesh_space *m, uint32_t link, const nav_obstacle *o) {
+    return portal_of(m, link)->press && portal_of(m, link)->entity == o->id;
+}
+
+bool mesh_link_barred(const mesh_space *m, const nav_overlay *overlay, uint32_t number) {
+    const mesh_link *link = &m->links.items[number];
+    crossing how = portal_of(m, number)->how;
+    vec2 from = how == CROSS_WALK || how == CROSS_DOOR ? link->entry.at : link->exit.at;
+    overlay_cursor near = overlay_near(overlay, OBSTACLE_BLOCKS, from, link->exit.at, 0);
+    for (const nav_obstacle *o; (o = overlay_next(&near));)
+        if (!mesh_link_opens(m, number, o) && obstacle_on_storey(&m->floor, o, link->exit.z) &&
+            box_touched(box_on_ground(o->low, o->high), from, link->exit.at, 0))
+            return true;
+    return overlay_link_closed(overlay, link->portal);
+}
+
+route_step mesh_link_step(const mesh_space *m, uint32_t link) {
+    return (route_step){spot_centre(&m->floor, m->links.items[link].exit), portal_of(m, link)->how,
+                        m->links.items[link].portal};
 }
 
 bool mesh_find_way_down(const mesh_space *m, spot from, uint32_t goal, spot *out) {

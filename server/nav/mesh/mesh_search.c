@@ -1,15 +1,16 @@
-/* Plans a route on a mesh, in stages that each stop and resume on the step budget: try the straight line,
- * find the way from corner to corner, for `wander` grow a tree along it, and add points where the ground
- * bends. */
+/* Plans a route on a mesh. Most `shortest` routes are looked up at once. The rest go in stages that each stop
+ * and resume on the step budget: try the straight line, find the way from corner to corner, for `wander` grow
+ * a tree along it, and add points where the ground bends. */
 #include "nav/boxes.h"
 #include "nav/mesh/cones.h"
+#include "nav/mesh/drape.h"
+#include "nav/mesh/lookup.h"
 #include "nav/wander.h"
 
 #define WANDER_NOISE \
     0.6f /* at the default directness, the dearest ground costs this much more than the cheapest */
 #define WANDER_ROOM_RADII 0.25f
-#define SAG_HEIGHTS 0.12f /* how far a leg may run above or below a standing body's centre */
-enum { MOST_SAMPLES = 256, TIGHTENING_PASSES = 2 };
+enum { TIGHTENING_PASSES = 2 };
 
 typedef enum { STAGE_START, STAGE_CONES, STAGE_TIGHTEN, STAGE_TREE, STAGE_DRAPE, STAGE_DONE } stage;
 
@@ -20,6 +21,7 @@ typedef struct {
     stage stage;
     route_progress result;
     vec3 ends[2]; /* the start and the goal, moved onto the floor */
+    route_lookup lookup;
     cone_search cones;
     route guide, draped;
     wander_tree tree;
@@ -40,6 +42,7 @@ nav_search *mesh_search_create(const nav_space *space) {
 
 void mesh_search_destroy(nav_search *search) {
     mesh_search *s = (mesh_search *)search;
+    lookup_deinit(&s->lookup);
     cones_deinit(&s->cones);
     wander_deinit(&s->tree);
     array_free(&s->guide);
@@ -67,14 +70,46 @@ static spot spot_under(const mesh_search *s, vec3 pos) {
 }
 
 static bool clear_between(const mesh_search *s, spot from, vec3 to) {
-    float radius = s->mesh->floor.radius;
-    if (!mesh_walk(s->mesh, from, to, s->steps))
+    return mesh_walk(s->mesh, from, to, s->steps) &&
+           !mesh_meets_obstacle(s->mesh, s->query.overlay, from, v3_ground(to));
+}
+
+/* Adds the points between the ends, or returns ROUTE_SEARCHING as lookup_route() does. */
+static route_progress look_up_between(mesh_search *s, const spot ends[2]) {
+    const mesh_space *m = s->mesh;
+    const mesh_floor *f = &m->floor;
+    lookup_prefetch(m, ends);
+    floor_ray ray = ray_begin(ends[0], ends[1].at);
+    height_band band = EMPTY_BAND;
+    do
+        band = band_with(band, f, ray.polygon);
+    while (ray_step(f, &ray));
+    *s->steps -= (int)(ray.moves / 8);
+    float straight = INFINITY;
+    if (!ray.stopped && (ray.polygon == ends[1].polygon || ray_ends_under(f, &ray, s->ends[1].z))) {
+        bool squeezed = m->first_post && !mesh_walk(m, ends[0], s->ends[1], s->steps);
+        if (!squeezed && !m->teleports && !mesh_meets_obstacle(m, s->query.overlay, ends[0], ends[1].at))
+            return band_is_level(band, f) || drape_leg(f, ends[0], s->ends[1], s->steps, &s->draped)
+                       ? ROUTE_FOUND
+                       : ROUTE_NO_MEMORY;
+        straight = spot_distance(ends[0], ends[1]) + (squeezed ? SQUEEZE_RADII * f->radius : 0);
+    }
+    return lookup_route(&s->lookup, m, ends, straight, s->query.overlay, s->steps, &s->draped);
+}
+
+/* False if it takes a search. */
+static bool look_up(mesh_search *s, const spot ends[2]) {
+    if (s->query.directness < 1 || !atlas_exists(&s->mesh->atlas) || s->draped.count)
         return false;
-    overlay_cursor near =
-        overlay_near(s->query.overlay, OBSTACLE_BLOCKS | OBSTACLE_AVOID, from.at, v3_ground(to), radius);
-    for (const nav_obstacle *o; (o = overlay_next(&near));)
-        if (mesh_touches(s->mesh, o, from, v3_ground(to), radius, NULL))
-            return false;
+    route_progress progress = array_push(&s->draped, (route_step){s->ends[0], CROSS_WALK, NO_LINK})
+                                  ? look_up_between(s, ends)
+                                  : ROUTE_NO_MEMORY;
+    if (progress == ROUTE_SEARCHING) {
+        s->draped.count = 0;
+        return false;
+    }
+    finish(s, array_push(&s->draped, (route_step){s->ends[1], CROSS_WALK, NO_LINK}) ? progress
+                                                                                    : ROUTE_NO_MEMORY);
     return true;
 }
 
@@ -82,6 +117,7 @@ static void start(mesh_search *s) {
     const mesh_floor *f = &s->mesh->floor;
     const vec3 asked[] = {s->query.from, s->query.to};
     spot spots[2];
+    floor_prefetch(f, asked[1]);
     for (int i = 0; i < 2; i++) {
         bool over = floor_nearest(f, asked[i], &spots[i]);
         s->ends[i] = v3_from(over ? v3_ground(asked[i]) : spots[i].at, spot_centre(f, spots[i]).z);
@@ -102,6 +138,8 @@ static void start(mesh_search *s) {
                         s->query.seed};
     if (!mesh_connects(s->mesh, spots[0].polygon, spots[1].polygon)) {
         finish(s, ROUTE_UNREACHABLE);
+    } else if (look_up(s, spots)) {
+        return;
     } else if (!s->mesh->teleports && clear_between(s, spots[0], s->ends[1])) {
         s->stage = STAGE_DRAPE;
         for (int i = 0; i < 2; i++)
@@ -200,52 +238,6 @@ static void plant_tree(mesh_search *s) {
         finish(s, ROUTE_NO_MEMORY);
 }
 
-/* Adds the samples between two that a straight leg would miss by too much (Douglas and Peucker). */
-static bool add_bends(mesh_search *s, const vec3 *first, const vec3 *last) {
-    const vec3 *worst = NULL;
-    float length = v2_distance(v3_ground(*first), v3_ground(*last)),
-          most = SAG_HEIGHTS * s->mesh->floor.height;
-    for (const vec3 *p = first + 1; p < last; p++) {
-        float gone = v2_distance(v3_ground(*first), v3_ground(*p));
-        if (gone < s->mesh->floor.radius || length - gone < s->mesh->floor.radius)
-            continue;
-        float miss = fabsf(p->z - lerpf(first->z, last->z, gone / length));
-        worst = miss > most ? p : worst;
-        most = maxf(miss, most);
-    }
-    return !worst ||
-           (add_bends(s, first, worst) && array_push(&s->draped, (route_step){*worst, CROSS_WALK, NO_LINK}) &&
-            add_bends(s, worst, last));
-}
-
-/* A leg is straight from above, but may go up a ramp and along a bridge. Its ground is sampled at each edge,
- * and every few radii on polygons that are not level. */
-static bool drape_leg(mesh_search *s, vec3 from, vec3 to) {
-    const mesh_floor *f = &s->mesh->floor;
-    vec3 samples[MOST_SAMPLES] = {from};
-    uint32_t count = 1;
-    floor_ray ray = ray_begin(spot_under(s, from), v3_ground(to));
-    vec2 along = v2_sub(ray.to, ray.from);
-    float spacing = maxf(3 * f->radius / maxf(v2_length(along), f->radius), 2.f / MOST_SAMPLES), share = 0;
-    for (bool more = true; more;) {
-        uint32_t polygon = ray.polygon;
-        more = ray_step(f, &ray);
-        float end = more ? maxf(ray_share(&ray), share) : 1;
-        bool level_ground =
-            f->polygons.items[polygon].high - f->polygons.items[polygon].low < SAG_HEIGHTS * f->height;
-        while (share < end && !ray.stopped) {
-            share = level_ground ? end : minf(share + spacing, end);
-            vec2 at = v2_mad(ray.from, along, share);
-            /* Half of the samples are held back for the rest of the leg. */
-            if (share < 1 && (float)count < (1 + share) * (MOST_SAMPLES - 2) / 2)
-                samples[count++] = v3_from(at, floor_height(f, polygon, at) + f->height / 2);
-        }
-    }
-    samples[count] = to;
-    *s->steps -= 1 + (int)count / 4;
-    return add_bends(s, samples, samples + count);
-}
-
 static void drape(mesh_search *s) {
     const route *path = s->tree.nodes.count ? &s->tree.path : &s->guide;
     for (; s->read < path->count; s->read++) {
@@ -255,7 +247,9 @@ static void drape(mesh_search *s) {
         if (s->read == 0 && s->draped.count) /* after the start on a perch */
             step->how = CROSS_DROP;
         bool on_foot = s->read > 0 && step->link == NO_LINK;
-        if ((on_foot && !drape_leg(s, step[-1].pos, step->pos)) || !array_push(&s->draped, *step)) {
+        if ((on_foot &&
+             !drape_leg(&s->mesh->floor, spot_under(s, step[-1].pos), step->pos, s->steps, &s->draped)) ||
+            !array_push(&s->draped, *step)) {
             finish(s, ROUTE_NO_MEMORY);
             return;
         }

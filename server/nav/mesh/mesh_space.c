@@ -21,6 +21,7 @@ static void destroy(nav_space *space) {
     soup_deinit(&m->soup);
     floor_deinit(&m->floor);
     mesh_blockers_deinit(&m->blockers);
+    atlas_deinit(&m->atlas);
     array_free(&m->waypoints);
     array_free(&m->posts);
     array_free(&m->links);
@@ -73,8 +74,7 @@ bool mesh_walk(const mesh_space *m, spot from, vec3 to, int *steps) {
         clear = !m->first_post || clears_posts(m, &ray);
     while (clear && ray_step(f, &ray));
     *steps -= (int)(ray.moves / 8);
-    return clear && !ray.stopped &&
-           fabsf(to.z - floor_height(f, ray.polygon, ray.to) - 0.35f * f->height) < 0.65f * f->height;
+    return clear && !ray.stopped && ray_ends_under(f, &ray, to.z);
 }
 
 bool mesh_touches(const mesh_space *m, const nav_obstacle *obstacle, spot from, vec2 to, float radius,
@@ -95,6 +95,17 @@ bool mesh_touches(const mesh_space *m, const nav_obstacle *obstacle, spot from, 
         if (obstacle_on_storey(&m->floor, obstacle, floor_height(&m->floor, ray.polygon, ray.to)))
             return true;
     }
+    return false;
+}
+
+bool mesh_meets_obstacle(const mesh_space *m, const nav_overlay *overlay, spot from, vec2 to) {
+    if (!overlay_has_obstacles(overlay))
+        return false;
+    float radius = m->floor.radius;
+    overlay_cursor near = overlay_near(overlay, OBSTACLE_BLOCKS | OBSTACLE_AVOID, from.at, to, radius);
+    for (const nav_obstacle *o; (o = overlay_next(&near));)
+        if (mesh_touches(m, o, from, to, radius, NULL))
+            return true;
     return false;
 }
 
@@ -312,7 +323,7 @@ nav_space *mesh_space_prepare(const level *l, const nav_body *shape, fault *err)
     good = good && ((floor_measure_room(&m->floor) && mesh_place_corners(m) &&
                      mesh_blockers_init(&m->blockers, l, &m->floor)) ||
                     fail_memory(err));
-    if (good && mesh_place_links(m, l, err))
+    if (good && mesh_place_links(m, l, err) && (atlas_init(&m->atlas, m) || fail_memory(err)))
         return &m->base;
     destroy(&m->base);
     return NULL;

@@ -1,16 +1,11 @@
 /* A mesh level prepared for one body, and what the parts of its navigation share. */
 #pragma once
-#include "nav/mesh/floor.h"
+#include <string.h>
+
+#include "nav/mesh/atlas.h"
 #include "nav/space.h"
 
-/* The directions from `right` round to `left`, anticlockwise, which are at most half a turn apart. */
-typedef struct {
-    vec2 right, left;
-} wedge;
-
-static inline bool wedge_holds(wedge w, vec2 direction) {
-    return v2_cross(w.right, direction) >= 0 && v2_cross(direction, w.left) >= 0;
-}
+#define SQUEEZE_RADII 4 /* what it costs to pass inside a post */
 
 typedef enum { WAYPOINT_CORNER, WAYPOINT_ENTRY, WAYPOINT_EXIT, WAYPOINT_END, WAYPOINT_RELAY } waypoint_kind;
 
@@ -45,7 +40,7 @@ typedef struct {
     face *faces; /* in the tree's order */
 } mesh_blockers;
 
-typedef struct {
+struct mesh_space {
     nav_space base;
     soup soup;
     mesh_floor floor;
@@ -67,8 +62,20 @@ typedef struct {
     uint32_t *by_group, *group_starts; /* the polygons in order of group */
     double *area_before;               /* each of those, and after the last */
 
+    mesh_atlas atlas;
     uint32_t *zone_of_polygon;
-} mesh_space;
+};
+
+/* An array in which every item is NO_ID; or NULL. */
+static inline uint32_t *no_ids(uint32_t count) {
+    uint32_t *ids = malloc(count * sizeof *ids);
+    return ids ? memset(ids, 0xff, count * sizeof *ids) : NULL;
+}
+
+/* What each of the two legs at a waypoint costs on top of its length. */
+static inline float waypoint_toll(const mesh_space *m, const waypoint *w) {
+    return w->squeezed ? SQUEEZE_RADII * m->floor.radius / 2 : 0;
+}
 
 /* Steps of preparing, each false when memory runs out. */
 bool mesh_find_cuts(const mesh_space *m, const level *l, soup_cuts *cuts);
@@ -85,6 +92,11 @@ bool mesh_connects(const mesh_space *m, uint32_t from_polygon, uint32_t to_polyg
 /* For a body that has landed on something small, such as a crate: ground just beside and below that, which
  * leads to the goal's polygon. */
 bool mesh_find_way_down(const mesh_space *m, spot from, uint32_t goal, spot *out);
+/* Whether the press of a link's portal opens this obstacle. */
+bool mesh_link_opens(const mesh_space *m, uint32_t link, const nav_obstacle *o);
+bool mesh_link_barred(const mesh_space *m, const nav_overlay *overlay, uint32_t link);
+/* The step of a route that crosses the link. */
+route_step mesh_link_step(const mesh_space *m, uint32_t link);
 bool mesh_blocked(const mesh_blockers *b, vec3 from, vec3 to);
 
 static inline bool obstacle_on_storey(const mesh_floor *f, const nav_obstacle *obstacle, float ground) {
@@ -100,6 +112,8 @@ bool mesh_walk(const mesh_space *m, spot from, vec3 to, int *steps);
  * storey. `*length` (may be NULL) gets how far it goes near it. */
 bool mesh_touches(const mesh_space *m, const nav_obstacle *obstacle, spot from, vec2 to, float radius,
                   float *length);
+/* Whether that walk touches any obstacle that blocks or is to be avoided. */
+bool mesh_meets_obstacle(const mesh_space *m, const nav_overlay *overlay, spot from, vec2 to);
 
 nav_search *mesh_search_create(const nav_space *space);
 void mesh_search_destroy(nav_search *search);

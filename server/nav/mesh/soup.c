@@ -20,6 +20,7 @@ enum {
 #define FINE_COLUMNS 1.2e6
 #define COARSE_COLUMNS 1.6e7
 #define MOST_VOXELS_TOUCHED 4e8
+#define RIM_SHARE 1e-3f /* of a face: a place this far outside is as good as on it */
 
 float corners_area(const vec2 *corners, uint32_t count) {
     float area = 0;
@@ -28,12 +29,22 @@ float corners_area(const vec2 *corners, uint32_t count) {
     return area;
 }
 
-float faces_height(const face *faces, uint32_t count, vec2 at) {
+/* Twice the areas that a place makes with each side. */
+static inline vec3 weights_at(const face *f, vec2 at) {
+    vec2 a = v2_sub(v3_ground(f->corners[0]), at), b = v2_sub(v3_ground(f->corners[1]), at);
+    vec2 c = v2_sub(v3_ground(f->corners[2]), at);
+    return v3(v2_cross(b, c), v2_cross(c, a), v2_cross(a, b));
+}
+
+static float height_by(const face *f, vec3 weights) {
+    return v3_dot(weights, v3(f->corners[0].z, f->corners[1].z, f->corners[2].z)) /
+           (weights.x + weights.y + weights.z);
+}
+
+static float height_near(const face *faces, uint32_t count, vec2 at) {
     float height = faces->corners[0].z, most_inside = -INFINITY;
-    for (const face *f = faces; f < faces + count && most_inside < 0; f++) {
-        vec2 a = v2_sub(v3_ground(f->corners[0]), at), b = v2_sub(v3_ground(f->corners[1]), at);
-        vec2 c = v2_sub(v3_ground(f->corners[2]), at);
-        vec3 weights = v3(v2_cross(b, c), v2_cross(c, a), v2_cross(a, b));
+    for (const face *f = faces; f < faces + count; f++) {
+        vec3 weights = weights_at(f, at);
         float area = weights.x + weights.y + weights.z;
         if (area == 0)
             continue;
@@ -41,12 +52,19 @@ float faces_height(const face *faces, uint32_t count, vec2 at) {
         float inside = minf(weights.x, minf(weights.y, weights.z));
         if (inside > most_inside) {
             most_inside = inside;
-            weights = v3(maxf(weights.x, 0), maxf(weights.y, 0), maxf(weights.z, 0));
-            height = v3_dot(weights, v3(f->corners[0].z, f->corners[1].z, f->corners[2].z)) /
-                     (weights.x + weights.y + weights.z);
+            height = height_by(f, v3(maxf(weights.x, 0), maxf(weights.y, 0), maxf(weights.z, 0)));
         }
     }
     return height;
+}
+
+float faces_height(const face *faces, uint32_t count, vec2 at) {
+    for (const face *f = faces; f < faces + count; f++) {
+        vec3 weights = weights_at(f, at);
+        if (minf(weights.x, minf(weights.y, weights.z)) > -RIM_SHARE * (weights.x + weights.y + weights.z))
+            return height_by(f, weights);
+    }
+    return height_near(faces, count, at);
 }
 
 /* Leaves out a polygon with no area. */
@@ -58,6 +76,9 @@ static bool add_polygon(soup *s, const vec2 *corners, uint32_t count, uint32_t f
     if (!array_reserve(&s->corners, s->corners.count + count) ||
         !array_push(&s->polygons, (soup_polygon){s->corners.count, count, first_face, face_count}))
         return false;
+    for (face *f = s->faces.items + first_face; f < s->faces.items + first_face + face_count; f++)
+        if (face_normal(f).z < 0)
+            *f = (face){{f->corners[0], f->corners[2], f->corners[1]}};
     for (uint32_t i = 0; i < count; i++)
         s->corners.items[s->corners.count++] = corners[area > 0 ? i : count - 1 - i];
     return true;
@@ -109,10 +130,6 @@ static face triangle_at(const level_mesh *mesh, uint32_t index) {
     const uint32_t *corners = mesh->triangles.items + 3 * (size_t)index;
     return (face){{mesh->vertices.items[corners[0]], mesh->vertices.items[corners[1]],
                    mesh->vertices.items[corners[2]]}};
-}
-
-static vec3 face_normal(const face *f) {
-    return v3_cross(v3_sub(f->corners[1], f->corners[0]), v3_sub(f->corners[2], f->corners[0]));
 }
 
 static recast_tile choose_voxels(const level *l, const nav_body *body) {
@@ -244,7 +261,8 @@ bool soup_init(soup *s, const level *l, const nav_body *body, fault *err) {
                           "the navmesh is only %g by %g units, and the body's radius is %g; they probably "
                           "differ in scale",
                           size.x, size.y, body->radius);
-    s->inset = l->mesh.agent_radius;
+    /* Ground beyond the edge is not counted on, since a game may hold its bodies on the navmesh. */
+    s->inset = minf(l->mesh.agent_radius, body->radius);
     s->seam_rise = clampf(body->step, 0.05f * body->height, s->seam_rise);
     return take_navmesh(s, &l->mesh) || fail_memory(err);
 }

@@ -3,10 +3,14 @@
 #pragma once
 #include "nav/nav.h"
 
-/* A triangle of the ground under a polygon, which gives its height. */
+/* A triangle of the ground under a polygon, which gives its height. It runs anticlockwise. */
 typedef struct {
     vec3 corners[3];
 } face;
+
+static inline vec3 face_normal(const face *f) {
+    return v3_cross(v3_sub(f->corners[1], f->corners[0]), v3_sub(f->corners[2], f->corners[0]));
+}
 
 typedef struct {
     uint32_t first_corner, corner_count; /* anticlockwise, seen from above */
