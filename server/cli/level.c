@@ -3,12 +3,13 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "base/trig.h"
 #include "cli/commands.h"
 #include "cli/level_input.h"
 #include "nav/zone_routes.h"
 #include "report/picture.h"
 
-enum { MOST_LISTED = 8, MOST_KINDS = 32 };
+enum { MOST_LISTED = 8, MOST_KINDS = 32, TOP_FEELERS = 8 };
 
 typedef struct {
     level_input input;
@@ -17,6 +18,7 @@ typedef struct {
     FILE *words; /* standard error when standard output is for the JSON */
     level *level;
     axes axes;
+    nav_body body;
     nav_space *space;
     uint32_t start_zone;
 } job;
@@ -101,6 +103,27 @@ static void print_summary(const job *j) {
         printf("Portals: %u\n", l->portals.count);
 }
 
+/* Whether a baked zone is a roof or the top of some other thing: it is cut off from the ground below, and
+ * most ways from it end at a drop, not a wall. */
+static bool is_top(const job *j, const nav_zone *zone) {
+    const level_mesh *mesh = &j->level->mesh;
+    if (!mesh->triangles.count || mesh->polygons.count || zone->name)
+        return false;
+    vec3 below;
+    if (!nav_nearest(j->space, v3_from(v3_ground(zone->centre), j->level->low.z), &below) ||
+        nav_connected(j->space, below, zone->centre))
+        return false;
+    int drops = 0;
+    for (int i = 0; i < TOP_FEELERS; i++) {
+        vec2 way = trig_direction(((float)i + 0.3f) * 2 * PI_F / TOP_FEELERS);
+        nav_hit edge = {v3_distance(j->level->low, j->level->high)};
+        nav_feel(j->space, NULL, zone->centre, way, edge.distance, &edge);
+        drops += nav_sight(j->space, NULL, zone->centre,
+                           v3_mad(zone->centre, v3_from(way, 0), edge.distance + j->body.radius));
+    }
+    return drops > TOP_FEELERS / 2;
+}
+
 /* The first spawn point's zone, or else the largest zone of the largest part that is connected. */
 static bool choose_start(job *j, const zone_map *map, zone_routes *routes, const char **why) {
     *why = "the spawn point";
@@ -119,7 +142,8 @@ static bool choose_start(job *j, const zone_map *map, zone_routes *routes, const
         float area = 0;
         for (uint32_t i = 0; good && i < routes->reached.count; i++) {
             const nav_zone *reached = &map->zones.items[routes->reached.items[i]];
-            area += (reached->high.x - reached->low.x) * maxf(reached->high.y - reached->low.y, 1e-3f);
+            if (!is_top(j, reached)) /* a flat roof is larger than the rooms under it */
+                area += (reached->high.x - reached->low.x) * maxf(reached->high.y - reached->low.y, 1e-3f);
             seen[routes->reached.items[i]] = true;
         }
         j->start_zone = area > most ? zone : j->start_zone;
@@ -144,7 +168,7 @@ static void print_unreachable(const job *j, const zone_map *map, const zone_rout
     listed = 0;
     for (uint32_t i = 0; i < map->zones.count; i++) {
         const nav_zone *zone = &map->zones.items[i];
-        if (zone_routes_reach(routes, i) || listed++ >= MOST_LISTED)
+        if (zone_routes_reach(routes, i) || is_top(j, zone) || listed++ >= MOST_LISTED)
             continue;
         fprintf(j->words, "         unreachable: zone %s", zone->name ? "\"" : "");
         print_text(j->words, zone->name, zone->name ? strlen(zone->name) : 0);
@@ -152,11 +176,11 @@ static void print_unreachable(const job *j, const zone_map *map, const zone_rout
     }
     more += listed > MOST_LISTED ? listed - MOST_LISTED : 0;
     if (more)
-        fprintf(j->words, "         and %u more; --png hatches them all\n", more);
+        fprintf(j->words, "         and %u more; --png marks them all in red\n", more);
 }
 
 static bool print_zones(job *j, fault *err) {
-    nav_body body = level_input_body(&j->input, j->level);
+    nav_body body = j->body = level_input_body(&j->input, j->level);
     j->space = nav_prepare(j->level, &body, err);
     bool was_asked = j->input.radius > 0 || j->level->mesh.vertices.count;
     if (!j->space && !was_asked) /* the body was only our guess, and the level itself is fine */
@@ -177,7 +201,12 @@ static bool print_zones(job *j, fault *err) {
                                   zone_routes_from(&routes, map, j->start_zone,
                                                    map->zones.items[j->start_zone].centre, NULL, INFINITY));
     if (good && start) {
-        fprintf(j->words, "; %u cannot be reached from %s\n", map->zones.count - routes.reached.count, start);
+        uint32_t tops = 0;
+        for (uint32_t i = 0; i < map->zones.count; i++)
+            tops += !zone_routes_reach(&routes, i) && is_top(j, &map->zones.items[i]);
+        fprintf(j->words, "; %u cannot be reached from %s", map->zones.count - routes.reached.count - tops,
+                start);
+        fprintf(j->words, tops ? ", apart from %u on roofs and other tops\n" : "\n", tops);
         print_unreachable(j, map, &routes);
     } else {
         fputc('\n', j->words);

@@ -10,6 +10,7 @@
 #include "cli/commands.h"
 #include "cli/level_input.h"
 #include "level/scenario.h"
+#include "nav/zone_routes.h"
 #include "report/picture.h"
 
 enum { MOST_ROUTES_DRAWN = 200 };
@@ -80,6 +81,11 @@ static void print_steps(const job *j, const nav_query *query, bool found, uint64
     if (!found) {
         printf("No route from %s to %s for a body of radius %g.\n", axes_text(j->axes, query->from).text,
                axes_text(j->axes, query->to).text, j->radius);
+        vec3 from, to;
+        if (j->axes.dims == 3 && nav_nearest(j->space, query->from, &from) &&
+            nav_nearest(j->space, query->to, &to))
+            printf("It would stand at %s and at %s. `understudy level --png` shows what is joined.\n",
+                   axes_text(j->axes, from).text, axes_text(j->axes, to).text);
         return;
     }
     for (uint32_t i = 0; i < j->route.count; i++)
@@ -163,10 +169,27 @@ static bool check_settings(const settings *s, float *directness, fault *err) {
     return true;
 }
 
+/* On a mesh, what the start does not lead to goes underneath, or a roof would hide the route's floor. */
+static bool draw_level(job *j, vec3 from) {
+    if (!picture_init_level(&j->picture, j->level, PICTURE_SIDE))
+        return false;
+    if (j->axes.dims != 3)
+        return true;
+    const zone_map *map = nav_zones(j->space);
+    zone_routes reached = {0};
+    bool ok = map && zone_routes_from(&reached, map, nav_zone_at(j->space, from), from, NULL, INFINITY) &&
+              picture_floor(&j->picture, j->space, &reached);
+    zone_routes_free(&reached);
+    return ok;
+}
+
 static bool run(job *j, settings *s, const char *path, fault *err) {
     if (!check_settings(s, &j->directness, err) ||
         !(j->level = level_input_load(&s->input, path, &j->axes, err)))
         return false;
+    if (s->scen && !j->level->grid.width)
+        return fail(err, "usage", "--scen needs a level with a grid, and %s has none; give --from and --to",
+                    path);
     vec3 from = {0}, to = {0};
     if (!s->scen && !(read_place(j, "from", s->from, &from, err) && read_place(j, "to", s->to, &to, err)))
         return false;
@@ -174,9 +197,7 @@ static bool run(job *j, settings *s, const char *path, fault *err) {
     j->radius = shape.radius;
     if (!(j->space = nav_prepare(j->level, &shape, err)))
         return false;
-    if (!(j->search = nav_search_create(j->space)) ||
-        (s->png && !(picture_init_level(&j->picture, j->level, PICTURE_SIDE) &&
-                     picture_floor(&j->picture, j->space, NULL))))
+    if (!(j->search = nav_search_create(j->space)) || (s->png && !draw_level(j, from)))
         return fail_memory(err);
     if (!(s->scen ? solve_scenario(j, err) : solve(j, from, to, true, err)))
         return false;

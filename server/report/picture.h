@@ -30,7 +30,7 @@ void picture_route(picture *p, const route *r, float width, uint32_t colour);
 /* The random tree behind the search that last ended. */
 void picture_tree(picture *p, const nav_search *search, uint32_t colour);
 /* The space's zones, each in a colour of its own, and their portals. Zones that cannot be reached from
- * `start` (a zone, or NO_ID for none) are hatched in red. False when memory runs out. */
+ * `start` (a zone, or NO_ID for none) are marked in red. False when memory runs out. */
 bool picture_zones(picture *p, const nav_space *space, uint32_t start);
 
 /* For meshes; on other levels these two draw nothing. A level's triangles and polygons from above, lighter

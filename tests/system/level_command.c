@@ -22,6 +22,18 @@ TEST(a_level_is_described_and_drawn) {
     buffer_free(&png);
 }
 
+TEST(on_a_mesh_a_sealed_room_is_reported_and_a_roof_is_not) {
+    const char *output;
+    ck_assert_int_eq(run_understudy(&output, "level tests/levels/house.obj --png %s", path_scratch("a.png")),
+                     0);
+    assert_contains(output, "14 triangles, y up");
+    assert_contains(output, "1 cannot be reached from the largest part, apart from 1 on roofs");
+    const char *listed = strstr(output, "unreachable: zone at ");
+    ck_assert(listed && strtof(listed + strlen("unreachable: zone at "), NULL) > 8);
+    ck_assert_int_eq(run_understudy(&output, "level tests/levels/house.obj --radius 40"), 2);
+    assert_contains(output, "scale");
+}
+
 TEST(a_doubt_is_bad_input_and_a_name_cannot_steer_the_terminal) {
     const char *output,
         *path = level_text_file("a.tmj", "{'width':2,'height':1,'tilewidth':8,'tileheight':8,'layers':"

@@ -63,3 +63,16 @@ TEST(bad_usage_says_what_would_work) {
     ck_assert_int_eq(run_understudy(&output, "route %s --scen %s", small_map(), list), 2);
     assert_contains(output, "b.scen:1: the problem is for a grid of 9 by 9 cells, but the level's is 7 by 3");
 }
+
+TEST(on_a_mesh_places_have_three_parts_and_belong_to_a_storey) {
+    const char *output, *house = "route tests/levels/house.obj";
+    ck_assert_int_eq(
+        run_understudy(&output, "%s --from 1,3,3 --to 11,3,3 --png %s", house, path_scratch("a.png")), 0);
+    assert_contains(output, "Length 10,");
+    ck_assert_int_eq(run_understudy(&output, "%s --from 1,0,3 --to 11,0,3", house), 1);
+    assert_contains(output, "It would stand at 1, 0.9");
+    ck_assert_int_eq(run_understudy(&output, "%s --from 1,3 --to 11,3", house), 2);
+    assert_contains(output, "expected X,Y,Z");
+    ck_assert_int_eq(run_understudy(&output, "%s --scen a.scen", house), 2);
+    assert_contains(output, "needs a level with a grid");
+}
