@@ -137,6 +137,35 @@ static bool read_polygons(scene *s, const char *at, uint32_t first_vertex) {
     }
 }
 
+#define DEFAULT_CELL 0.25 /* in Godot 4 */
+#define DEFAULT_RADIUS 0.5f
+enum { LEAST_BAKED_VERTICES = 8 };
+
+/* Baking puts most vertices on a grid of cells, which starts wherever the geometry does. On a grid through
+ * the origin, they may as well have been placed by hand. */
+static bool looks_baked(const char *vertices, double cell) {
+    double first[3] = {0}, xyz[3];
+    size_t count = 0, on_grid = 0;
+    for (vertices += strcspn(vertices, "("); next_number(&vertices, &xyz[count % 3]);) {
+        first[count % 3] = count < 3 ? xyz[count] : first[count % 3];
+        if (++count % 3 == 0)
+            on_grid += fabs(remainder(xyz[0] - first[0], cell)) + fabs(remainder(xyz[2] - first[2], cell)) <
+                       cell / 100;
+    }
+    return on_grid >= LEAST_BAKED_VERTICES && on_grid > count / 6 &&
+           fabs(remainder(first[0], cell / 5)) + fabs(remainder(first[2], cell / 5)) > cell / 100;
+}
+
+/* Godot leaves out a radius that is the default, but so does a mesh that was never baked. */
+static float read_agent_radius(section in, const char *vertices) {
+    const char *radius = field(in, "agent_radius"), *cell = field(in, "cell_size");
+    radius = radius ? radius : field(in, "agent/radius"); /* early in Godot 3 */
+    if (radius)
+        return (float)fmin(fmax(strtod(radius, NULL), 0), LIMIT_COORDINATE);
+    bool is_godot_4 = vertices && starts_with(vertices, "Packed");
+    return is_godot_4 && looks_baked(vertices, cell ? strtod(cell, NULL) : DEFAULT_CELL) ? DEFAULT_RADIUS : 0;
+}
+
 static bool read_navmesh(scene *s, section in, const placement *by) {
     const char *vertices = field(in, "vertices"), *polygons = field(in, "polygons");
     uint32_t first_vertex = s->level->mesh.vertices.count;
@@ -144,10 +173,7 @@ static bool read_navmesh(scene *s, section in, const placement *by) {
     if (s->bytes_used > 2 * (size_t)LIMIT_LEVEL_FILE_BYTES)
         return source_fail(s->source, "the regions add up to more than %d MiB",
                            2 * (LIMIT_LEVEL_FILE_BYTES >> 20));
-    /* Godot leaves out a radius that is the default, but so does a mesh that was never baked. */
-    const char *radius = field(in, "agent_radius");
-    radius = radius ? radius : field(in, "agent/radius"); /* early in Godot 3 */
-    float inset = radius ? (float)fmin(fmax(strtod(radius, NULL), 0), LIMIT_COORDINATE) : 0;
+    float inset = read_agent_radius(in, vertices);
     s->level->mesh.agent_radius = first_vertex ? minf(s->level->mesh.agent_radius, inset) : inset;
     return !vertices || !polygons ||
            (read_vertices(s, vertices, by) && read_polygons(s, polygons, first_vertex));

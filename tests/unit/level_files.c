@@ -339,6 +339,23 @@ TEST_EACH(a_godot_node_may_be_cut_off_from_the_transforms_above_it, 3) {
     level_destroy(l);
 }
 
+/* On the baker's grid, on a designer's, and on none. */
+TEST_EACH(godots_default_radius_counts_only_for_a_navmesh_that_was_baked, 3) {
+    buffer text = {0};
+    buffer_printf(&text,
+                  "[gd_resource type='NavigationMesh' format=3]\n[resource]\nvertices = PackedVector3Array(");
+    for (int i = 0; i < 10; i++)
+        buffer_printf(&text, "%s%g, 0, %d", i ? ", " : "",
+                      (_i == 1 ? 0.1 : 0.137) + (i >> 1) * (_i == 2 ? 1.31 : 1.25), i % 2);
+    buffer_printf(&text, ")\npolygons = [PackedInt32Array(0, 1, 9, 8)]\n");
+    fault err;
+    level *l = level_text_load((const char *)text.data, NULL, &err);
+    ck_assert_msg(l, "%s", err.message);
+    ck_assert_float_eq(l->mesh.agent_radius, _i ? 0 : 0.5f);
+    level_destroy(l);
+    buffer_free(&text);
+}
+
 TEST(a_backslash_joins_two_lines_of_a_mesh) {
     fault err;
     level *l = level_text_load("v 0 0\\\n0\nv 1 0 0\nv 1 0 1\nv 0 0 1\nf 1 2 3\\\r\n4\n", NULL, &err);
