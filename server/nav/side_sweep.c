@@ -1,5 +1,7 @@
 #include "nav/side_sweep.h"
 
+#include <string.h>
+
 enum {
     MOST_STAGES = 20000,  /* in one sweep */
     ENOUGH_TRACKS = 6,    /* a sweep that has reached so many stops following long falls */
@@ -231,6 +233,26 @@ static side_range with_margin(const side_terrain *t, const side_stage *stage, si
     return range_inset(way, room->hurts_left ? hazard : wall, room->hurts_right ? hazard : wall);
 }
 
+/* A round or sloping outline is a stair of rooms, and asks for a leg at every step. Makes room for another
+ * by dropping the one that adds least to the next in flight, which then takes its place. `legs` is in reverse
+ * order. */
+static bool drop_a_leg(side_leg *legs, uint32_t *count) {
+    uint32_t best = NO_ID;
+    float least = INFINITY;
+    for (uint32_t i = 0; i + 1 < *count; i++) {
+        float change = fabsf(legs[i].x - legs[i + 1].x) * fabsf(legs[i].y - legs[i + 1].y);
+        if (legs[i].rising == legs[i + 1].rising && !legs[i].jump && !legs[i + 1].jump && change < least) {
+            least = change;
+            best = i;
+        }
+    }
+    if (best == NO_ID)
+        return false;
+    legs[best].x = legs[best + 1].x;
+    memmove(&legs[best + 1], &legs[best + 2], (--*count - best - 1) * sizeof *legs);
+    return true;
+}
+
 bool side_plot_course(const side_sweeper *w, const side_landing *landing, float aim, bool tight,
                       side_course *out) {
     const side_terrain *t = w->terrain;
@@ -259,7 +281,7 @@ bool side_plot_course(const side_sweeper *w, const side_landing *landing, float 
         bool jump = next && next->air_jump;
         float x = range_clamp(next ? roomy : way, out->first_x);
         if (x != out->first_x || jump) {
-            if (count == SIDE_MOST_LEGS)
+            if (count == SIDE_MOST_LEGS && !drop_a_leg(legs, &count))
                 return false;
             legs[count++] = (side_leg){.x = x, .y = stage->to_y, .rising = stage->rising, .jump = jump};
             if (jump && stage->to_y == stage->apex)
