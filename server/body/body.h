@@ -57,6 +57,8 @@ typedef struct mover {
     bool (*init)(body *b, fault *err);
     /* Sets `out->move`, and any buttons that moving needs. `out->aim` holds where the hands point. */
     void (*drive)(body *b, intent *want, const body_tick *tick, controller *out);
+    /* Optional. Where to go to meet a player that is at `pos`, having gone for `so_far` until now. */
+    vec3 (*intercept)(const body *b, vec3 pos, vec3 vel, vec3 so_far);
 } mover;
 
 extern const mover stick_mover, thrust_mover, platformer_mover, first_person_mover;

@@ -23,6 +23,7 @@ typedef struct {
     vec3 goal;
     float arrive_radius; /* 0: the body's own radius */
     bool pass_through;   /* do not brake for the goal */
+    bool pursues;        /* the goal is another player */
     float directness;    /* as in nav_query */
     vec2 direction;      /* a unit vector */
     bool leans;          /* GO_ALONG pushes into walls instead of keeping off them */

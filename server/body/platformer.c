@@ -6,6 +6,7 @@
 
 #define STUCK_SECONDS 1.5f
 #define HOPELESS_SECONDS 4.f
+#define HESITATION_SECONDS 2.5f
 enum { MOST_RESTARTS = 60 };
 
 static bool init(body *b, fault *err) {
@@ -318,6 +319,22 @@ static bool hangs_over_floor(const leap *l, uint32_t track) {
     return false;
 }
 
+/* Whoever it pursues may not stay down there, so it waits a little before a link with no way back. */
+static bool hesitates(leap *l, const side_link *link) {
+    platformer *p = l->state;
+    if (!l->want->pursues || !link || side_reaches(l->space, link->to.track, link->from.track)) {
+        p->hesitated = 0;
+        return false;
+    }
+    p->hesitated += l->dt;
+    if (p->hesitated > HESITATION_SECONDS)
+        return false;
+    p->crossing.phase = CROSS_NOT;
+    p->stalled = 0;
+    keep_to_floor(l, 0);
+    return true;
+}
+
 static void follow_route(leap *l) {
     platformer *p = l->state;
     travel *t = &l->body->travel;
@@ -331,6 +348,8 @@ static void follow_route(leap *l) {
     vec2 target = link ? link->from.feet : side_feet(l->terrain, t->route.items[t->route.count - 1].pos);
     bool ladder = l->terrain->tracks.items[track].ladder;
     p->ladder = ladder ? track : NO_ID;
+    if (hesitates(l, link))
+        return;
     if ((c->phase != CROSS_NOT && c->number == NO_LINK) || (!ladder && hops_obstacle(l, track, target.x))) {
         target = c->link.from.feet;
     } else if (link && c->phase == CROSS_NOT) {
@@ -343,6 +362,9 @@ static void follow_route(leap *l) {
         crossing_continue(l);
     if (p->ladder == NO_ID && c->phase < CROSS_MAKING && hangs_over_floor(l, track))
         l->input.climb = 1;
+    if (t->status == TRAVEL_MOVING && c->phase < CROSS_MAKING &&
+        (c->phase == CROSS_NOT || c->link.how != CROSS_LIFT))
+        crowd_mind(l, target.x);
     if (t->status == TRAVEL_MOVING && c->phase < CROSS_MAKING &&
         !(c->phase == CROSS_RUN_UP && c->link.how == CROSS_LIFT))
         mind_headway(l, l->input.run != 0 && fabsf(target.x - p->now.feet.x) < l->terrain->radius
@@ -400,9 +422,6 @@ static void steer(leap *l) {
     p->since_link += p->ladder == NO_ID ? l->dt : 0;
     for (int i = 0; i < FAILURES_KEPT && p->since_link > 1; i++)
         p->failures[i].count *= p->failures[i].link != p->last_link;
-    /* A link that it has not yet started across belongs to the route. */
-    if (c->phase < CROSS_MAKING && (t->status != TRAVEL_MOVING || c->version != t->route_version))
-        c->phase = CROSS_NOT;
     if (t->status == TRAVEL_UNREACHABLE)
         doubt_dead_end(l);
     if (c->phase >= CROSS_MAKING) {
@@ -413,6 +432,12 @@ static void steer(leap *l) {
     }
     if (platformer_try_jumps(l))
         return;
+    /* Planning was put off in the air, and the old route may be about to start another jump. */
+    if (t->wants_route && has_footing(&p->now) && !l->body->reshaped)
+        travel_plan(l->body, l->want, l->tick);
+    /* A link that it has not yet started across belongs to the route. */
+    if (c->phase < CROSS_MAKING && (t->status != TRAVEL_MOVING || c->version != t->route_version))
+        c->phase = CROSS_NOT;
     if (t->status == TRAVEL_MOVING)
         follow_route(l);
     else if (t->status == TRAVEL_ARRIVED && !l->want->pass_through &&
@@ -472,7 +497,25 @@ static void drive(body *b, intent *want, const body_tick *tick, controller *out)
     b->travel.busy = trying || b->reshaped || p->crossing.phase >= CROSS_MAKING ||
                      (p->off_ground > 0 && p->off_ground < 3);
     out->move = v2(l.input.run, l.input.climb);
+    tick->stance->wish.x = (float)((l.input.run > 0) - (l.input.run < 0));
     out->buttons |= l.buttons | (l.input.jump ? p->jump_button : 0);
 }
 
-const mover platformer_mover = {.state_size = sizeof(platformer), .init = init, .drive = drive};
+/* A player in the air is met where it will land. One that may yet clear a gap is not looked for at the
+ * bottom. */
+static vec3 intercept(const body *b, vec3 pos, vec3 vel, vec3 so_far) {
+    const side_space *space = side_space_of(b->space);
+    side_place place;
+    if (!space || vel.y == 0 ||
+        (side_locate(space, pos, &place) && space->terrain.tracks.items[place.track].ladder))
+        return pos;
+    if (!side_comes_down(space, pos, vel, &place))
+        return so_far;
+    vec3 landing = side_centre(&space->terrain, place.feet);
+    float floor_y = so_far.y + space->terrain.height;
+    bool over_a_gap = pos.y < floor_y && landing.y > floor_y;
+    return over_a_gap || !nav_connected(b->space, b->pos, landing) ? so_far : landing;
+}
+
+const mover platformer_mover = {
+    .state_size = sizeof(platformer), .init = init, .drive = drive, .intercept = intercept};

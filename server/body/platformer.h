@@ -1,6 +1,7 @@
 /* The parts of the platformer body. Each tick it reads where it is (platformer_watch.c), learns from that how
  * it moves (platformer_learn.c), and steers from where it will be when this tick's controls take effect:
- * along its route (platformer.c), across a link (platformer_cross.c) or by a lift (platformer_lift.c). */
+ * along its route (platformer.c), across a link (platformer_cross.c) or by a lift (platformer_lift.c).
+ * platformer_swerve.c saves flights that go wrong, and platformer_crowd.c deals with other bodies. */
 #pragma once
 #include "body/body.h"
 #include "nav/side_space.h"
@@ -59,6 +60,13 @@ typedef struct {
 
 typedef enum { CROSS_NOT, CROSS_APPROACH, CROSS_RUN_UP, CROSS_MAKING, LIFT_RIDING } cross_phase;
 
+/* A way to end a flight that is made up in the air: steer for `via` for a time, and then for `aim`. */
+typedef struct {
+    bool on;
+    float via, via_for, aim;
+    float jump_in; /* seconds until an air jump, or INFINITY */
+} swerve;
+
 /* A link that the body is on its way across. It outlives the route that it came from. */
 typedef struct {
     cross_phase phase;
@@ -72,6 +80,9 @@ typedef struct {
     uint32_t failures, balks; /* so far; a balk is a run-up that it thought better of */
     bool backing;             /* to get a run-up */
     bool left_ground;         /* really, and not only in the forecast */
+    bool bumped;              /* by another body, so a failure is not the link's fault */
+    swerve swerve;            /* in place of the pilot */
+    uint32_t tries;           /* at finding one */
 } crossing_state;
 
 enum { FAILURES_KEPT = 4 };
@@ -103,6 +114,12 @@ typedef struct {
     } failures[FAILURES_KEPT];
     uint32_t closed_on_trip, leapt_on_trip; /* each is the trip's number plus one */
 
+    int solidity;     /* evidence that other bodies stop it; below 0, that it passes through them */
+    bool touched;     /* by one, on this tick */
+    uint32_t clashes; /* crossings in a row that they have spoilt */
+    float yielding;   /* seconds left of letting them go first */
+    float held_up;    /* seconds, by one on its floor */
+
     vec2 anchor;       /* where it last made headway */
     float stalled;     /* seconds since */
     float patience;    /* how much longer than usual it waits before it struggles */
@@ -110,6 +127,7 @@ typedef struct {
     float hindered;    /* seconds since */
     bool reported;     /* it owes a `freed` event */
     float backing_off; /* seconds left */
+    float hesitated;   /* seconds, before a link with no way back */
     uint32_t restarts; /* times on this trip that it has found itself off its route */
     uint32_t doubted;  /* the request for a route whose failure it last looked into, plus one */
     uint32_t trip;
@@ -175,6 +193,20 @@ void crossing_blame(leap *l, uint32_t number, crossing how, vec2 from, vec2 to);
 bool crossing_climb(leap *l, float y);
 void crossing_press(leap *l, const char *action);
 void lift_continue(leap *l, const level_portal *portal);
+
+/* In flight: sets `crossing.swerve` if the flight is going wrong and it finds a better end for it. */
+void swerve_if_need_be(leap *l);
+side_input swerve_steer(swerve *w, const side_physics *p, const side_state *s, float dt);
+
+/* Whether another body is near enough to push this one. */
+bool crowd_is_near(const leap *l);
+/* Sets `touched`, and learns whether bodies are solid. `applied` is the control that led from `before`. */
+void crowd_watch(leap *l, const side_state *before, side_input applied);
+void crowd_note_crossing(leap *l, bool made);
+/* Whether it is letting others jump first. If so, it has steered. */
+bool crowd_yields(leap *l);
+/* Changes the controls if a body stands or runs between this one and `x`. */
+void crowd_mind(leap *l, float x);
 
 /* Runs along a platform to stop at `x`, or pass it at `final` speed. */
 void platformer_run_to(leap *l, float x, float final);

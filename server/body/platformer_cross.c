@@ -72,7 +72,8 @@ void crossing_end(leap *l, bool made) {
         p->ladder = NO_ID;
     if (c->link.how == CROSS_WALK && c->number == NO_LINK)
         return; /* a bounce */
-    if (!made)
+    crowd_note_crossing(l, made);
+    if (!made && !c->bumped)
         crossing_blame(l, c->number, c->link.how, c->link.from.feet, c->link.to.feet);
 
     if (t->status != TRAVEL_MOVING || t->route_version != c->version)
@@ -132,7 +133,7 @@ bool crossing_climb(leap *l, float y) {
 static void launch(leap *l, float aim) {
     crossing_state *c = &l->state->crossing;
     c->phase = CROSS_MAKING;
-    c->seconds = 0;
+    c->seconds = c->until_check = 0;
     c->pilot = side_pilot_begin(&c->link.flight, &l->ahead, aim);
     l->input = side_pilot_steer(&c->pilot, &c->link.flight, l->physics, &l->ahead, l->dt);
 }
@@ -287,7 +288,7 @@ static void approach_flight(leap *l) {
         platformer_run_to(l, link->from.feet.x, c->phase == CROSS_RUN_UP ? fabsf(link->flight.speed) : 0);
         return;
     }
-    if (platformer_finds_lag(l))
+    if (platformer_finds_lag(l) || (c->phase == CROSS_APPROACH && crowd_yields(l)))
         return;
     bool near = fabsf(off) < 0.6f * l->terrain->radius + fabsf(s->vel.x) * l->dt ||
                 (link->flight.rise == 0 && off * link->flight.speed > 0);
@@ -372,8 +373,10 @@ static void fly(leap *l) {
         l->input.run = side_stick_to(l->physics, &s, range_clamp(side_safe_range(t, track), x), l->dt);
         l->input.jump = s.held && c->seconds < l->lag + 0.1f;
     } else {
-        l->input = side_pilot_steer(&c->pilot, &link->flight, l->physics, &s, l->dt);
-        if (needs_saving(l))
+        swerve_if_need_be(l);
+        l->input = c->swerve.on ? swerve_steer(&c->swerve, l->physics, &s, l->dt)
+                                : side_pilot_steer(&c->pilot, &link->flight, l->physics, &s, l->dt);
+        if (!c->swerve.on && needs_saving(l))
             l->input.jump = !s.held;
         if (!c->left_ground && link->flight.rise == 0 && c->seconds > 1 && l->input.run == 0)
             l->input.run = copysignf(1, s.feet.x - range_middle(t->tracks.items[link->from.track].along));

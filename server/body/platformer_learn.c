@@ -13,21 +13,6 @@ static void add_sample(estimate *e, float sample, float memory) {
     e->value += (sample - e->value) / e->weight;
 }
 
-/* Whether another body is near enough to push this one. */
-static bool is_crowded(const leap *l) {
-    enum { MOST_LOOKED_AT = 32 };
-    vec2 pos = v3_ground(l->body->pos);
-    float range = 1.5f * maxf(2 * l->terrain->radius, l->terrain->height);
-    int looked_at = 0;
-    spatial_walk walk = spatial_near(&l->tick->scene->bodies, pos, range);
-    for (const spatial_point *p, *end; spatial_next(&walk, &p, &end);)
-        for (; p < end; p++)
-            if ((p->row != l->tick->row && v2_distance(v2(p->x, p->y), pos) < range) ||
-                ++looked_at > MOST_LOOKED_AT)
-                return true;
-    return false;
-}
-
 static bool differs(float a, float b, float share) {
     return fabsf(a - b) > share * maxf(a, b);
 }
@@ -101,7 +86,7 @@ void platformer_await_answer(leap *l) {
         (ledge->previous == NO_ID && ledge->next == NO_ID) || (l->input.run == 0 && p->now.vel.x == 0);
     bool jump = l->input.jump && !platformer_sent(p, 0).jump && flat;
     bool start = fabsf(l->input.run) > 0.5f && l->body->pos.x == p->last_pos.x;
-    if ((!jump && !start) || (k->lag.weight && is_crowded(l)))
+    if ((!jump && !start) || (k->lag.weight && crowd_is_near(l)))
         return;
     /* The answer must not be taken for that to an earlier control. */
     uint32_t quiet = k->lag.weight ? l->body->response.lag_ticks + 3u : RESPONSE_TICKS;
@@ -133,7 +118,7 @@ static void learn_lag(leap *l, vec2 moved) {
         k->jump_seen |= jump;
         add_sample(&k->lag, k->lag.weight ? clampf(late, k->lag.value - 3, k->lag.value + 3) : late, 3);
     } else if (++k->probe > RESPONSE_TICKS &&
-               (jump ? k->jump_seen || is_crowded(l) || ++k->unanswered < 3 : k->obeys)) {
+               (jump ? k->jump_seen || crowd_is_near(l) || ++k->unanswered < 3 : k->obeys)) {
         k->probe = 0; /* there may have been a ceiling */
     } else if ((float)k->probe * l->dt > (jump ? 0 : NO_ANSWER_SECONDS) && k->probe > RESPONSE_TICKS) {
         warn(l, "no_response",
@@ -164,7 +149,7 @@ static void check_direction(leap *l, side_input applied) {
     float speed = l->body->vel.x * k->way, gain = speed - p->last_vel.x * k->way;
     if (speed > least && gain > -slack)
         k->obeyed += l->dt;
-    else if (speed < -least && gain < slack && p->now.ledge != NO_ID && !is_crowded(l))
+    else if (speed < -least && gain < slack && p->now.ledge != NO_ID && !crowd_is_near(l))
         k->defied += l->dt;
     k->mirrored = k->defied > SURE_SECONDS;
     if (k->mirrored)
@@ -235,7 +220,7 @@ static void learn_running(leap *l, const side_state *before, side_input applied)
     estimate *rate = applied.run == 0 ? &k->brake[grounded] : &k->accel[grounded];
     bool telling = applied.run == 0 ? from > 0.25f * speed
                                     : target > 0.7f * speed && from >= 0 && from < target - 0.2f * speed;
-    if (!telling || (rate->weight > 3 && is_crowded(l))) {
+    if (!telling || (rate->weight > 3 && crowd_is_near(l))) {
         k->coasting = 0;
         return;
     }
@@ -249,7 +234,7 @@ static void learn_running(leap *l, const side_state *before, side_input applied)
         if (!grounded && from > 0.2f * speed && fabsf(to - from) < 1e-3f * speed && steady) {
             k->coasting += l->dt;
             if (k->coasting > 0.1f && k->known.air_speed == 0 && k->accel[false].value > speed) {
-                k->known.air_speed = is_confirmed(&k->rumours.air_speed, from, is_crowded(l)) ? from : 0;
+                k->known.air_speed = is_confirmed(&k->rumours.air_speed, from, crowd_is_near(l)) ? from : 0;
                 k->coasting = 0;
                 k->changed = true;
             }
@@ -404,7 +389,7 @@ void platformer_learn(leap *l, const side_state *before) {
     learn_running(l, before, applied);
     follow_arc(l, before, applied);
     if (k->arc.phase != ARC_NONE && l->tick->scene->step % 2)
-        k->arc.crowded = k->arc.crowded || is_crowded(l);
+        k->arc.crowded = k->arc.crowded || crowd_is_near(l);
     k->arc.crowded |= differs(k->last_dt, l->dt, 0.25f);
     k->last_dt = l->dt;
     k->was_still = p->still > 0;

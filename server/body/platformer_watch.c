@@ -183,6 +183,7 @@ bool platformer_watch(leap *l) {
     }
     p->off_ground = has_footing(s) ? 0 : p->off_ground + l->dt;
     if (!b->jumped && !b->stunned) {
+        crowd_watch(l, &before, applied);
         platformer_learn(l, &before);
     } else {
         p->learning.arc.phase = ARC_NONE;

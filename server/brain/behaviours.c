@@ -93,6 +93,7 @@ behaviour_result legs_go_to(thought *t, const behaviour *b, vec3 goal, trip_plan
     want->pace = plan.pace;
     want->directness = plan.directness;
     want->pass_through = plan.pass_through;
+    want->pursues = false;
     const travel *way = &t->body->travel;
     if (way->trip != want->trip || way->status < TRAVEL_ARRIVED)
         return BEHAVIOUR_BUSY;
@@ -106,7 +107,12 @@ behaviour_result legs_go_to(thought *t, const behaviour *b, vec3 goal, trip_plan
 
 behaviour_result legs_approach(thought *t, const behaviour *b, const thing *it, trip_plan plan) {
     plan.key = thing_key(it);
-    behaviour_result result = legs_go_to(t, b, thought_position(t, it), plan);
+    vec3 goal = thought_position(t, it);
+    if (it->kind == KIND_PLAYER && t->body->mover->intercept)
+        goal = t->body->mover->intercept(t->body, goal, thing_velocity(it),
+                                         t->was_travelling ? t->want->goal : goal);
+    behaviour_result result = legs_go_to(t, b, goal, plan);
+    t->want->pursues = it->kind == KIND_PLAYER;
     if (result == BEHAVIOUR_FAILED) {
         thought_note(t, it, THING_BLOCKED);
         queries_forget(t);

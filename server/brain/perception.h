@@ -15,6 +15,7 @@ enum {
 #define FEEL_RADII_OF_ITEMS 3.f
 #define MARKER_SECONDS 0.5
 #define UNBLOCK_SECONDS 20.0
+#define RECHASE_SECONDS 1.0 /* the same for a player who is on the move */
 
 typedef enum { NEWS_SEEN, NEWS_LOST, NEWS_GONE, NEWS_NOISE, NEWS_BLOW, NEWS_VOID } news;
 

@@ -234,8 +234,13 @@ void memory_review(thought *t, const viewpoint *v) {
     /* An explorer has its own reasons to try a point again. */
     uint32_t landmarks_lapse = t->brain->needs & NEEDS_POINTS ? 0 : UINT32_MAX;
     m->unblock_time = lapsed ? t->now + UNBLOCK_SECONDS : m->unblock_time;
+    bool rechase = t->now >= m->rechase_time;
+    m->rechase_time = rechase ? t->now + RECHASE_SECONDS : m->rechase_time;
     for (uint32_t i = 0; i < m->memories.count; i++) {
         thing *it = thing_at(&m->memories, i);
+        if (rechase && it->flags & THING_BLOCKED && it->kind == KIND_PLAYER &&
+            v3_length(thing_velocity(it)) > t->radius)
+            it->flags &= ~(uint32_t)THING_BLOCKED;
         it->flags &= ~(it->flags & THING_LANDMARK || it->kind == KIND_POI || it->kind == KIND_EXIT
                            ? lapsed & landmarks_lapse
                            : lapsed);

@@ -63,7 +63,7 @@ struct mind {
     thing_list memories;
     rng random;
     uint64_t seed;
-    double born, unblock_time, meters_time;
+    double born, unblock_time, rechase_time, meters_time;
     vec3 home;
     float weapon_range;
     uint32_t landmark_kinds; /* the kinds that it has landmarks of, and perhaps more */

@@ -47,6 +47,23 @@ bool side_locate(const side_space *space, vec3 centre, side_place *out) {
     return true;
 }
 
+bool side_comes_down(const side_space *space, vec3 centre, vec3 vel, side_place *out) {
+    enum { STEPS_IN_A_RISE = 8, MOST_STEPS = 48 };
+    const side_terrain *t = &space->terrain;
+    const side_physics *p = &space->physics;
+    side_state s = {side_feet(t, centre), v3_ground(vel), .ledge = NO_ID};
+    s.room = side_room_at(t, v2(s.feet.x, s.feet.y - t->height / 4), t->radius / 4);
+    if (s.room == NO_ID)
+        return false;
+    s.feet.y = minf(s.feet.y, t->rooms.items[s.room].bottom);
+    float dt = sqrtf(2 * maxf(side_jump_height(p), t->height) / p->gravity) / STEPS_IN_A_RISE;
+    side_input onward = {clampf(vel.x / p->speed, -1, 1)};
+    for (int i = 0; i < MOST_STEPS && s.ledge == NO_ID && !s.hurt; i++)
+        side_step(t, p, &s, onward, dt);
+    *out = (side_place){s.ledge == NO_ID || s.hurt ? NO_ID : t->ledges.items[s.ledge].track, s.feet};
+    return out->track != NO_ID && !t->tracks.items[out->track].abyss;
+}
+
 const side_link *side_link_of(const side_space *space, const route_step *step) {
     if (step->link == NO_LINK)
         return NULL;

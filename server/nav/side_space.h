@@ -71,6 +71,8 @@ typedef struct {
 const side_space *side_space_of(const nav_space *space);
 /* Where a body with this centre is, or will be once it has fallen. False if the level has no track. */
 bool side_locate(const side_space *space, vec3 centre, side_place *out);
+/* Where a body in the air will land if it keeps its speed. False if that is nowhere safe. */
+bool side_comes_down(const side_space *space, vec3 centre, vec3 vel, side_place *out);
 /* The link that a route crosses to reach `step`, from the step before it. NULL for a move along a track. */
 const side_link *side_link_of(const side_space *space, const route_step *step);
 

@@ -323,3 +323,94 @@ TEST_EACH(it_finds_lag_beyond_what_applied_shows, SIDE_GAMES) {
     play_to_goal(&t);
     ck_assert_int_eq(t.runner.stuck, 0);
 }
+
+enum { FAST = 3 }; /* the game with an air jump and weak steering in the air */
+
+static void stop_in_mid_air(side_run *run, understudy *client, float time) {
+    (void)client, (void)time;
+    side_runner *runner = run->runners;
+    if (runner->jumps == 1 && runner->body.vel.y < 0 && runner->body.feet.y < 6 * CELL &&
+        runner->body.feet.x < 9 * CELL)
+        runner->body.vel = v2(-run->game.rules.speed / 4, 0);
+}
+
+TEST_EACH(a_jump_that_is_knocked_off_course_does_not_end_in_the_pit, 3) {
+    trip t;
+    trip_init(&t,
+              ROWS("......................", "......................", "......................",
+                   "......................", "......................", "......................",
+                   "......................", "a....................b", "######^^^^^^^^^^^^^###"),
+              FAST + _i * SIDE_GAMES);
+    t.run.meddle = stop_in_mid_air;
+    play_to_goal(&t);
+}
+
+/* Bodies stop each other sideways. */
+static void keep_apart(side_run *run) {
+    jumper *a = &run->runners[0].body, *b = &run->runners[1].body;
+    float gap = b->feet.x - a->feet.x, overlap = 2 * run->game.rules.half_width - fabsf(gap);
+    if (overlap > 0 && fabsf(a->feet.y - b->feet.y) < run->game.rules.height) {
+        a->feet.x -= copysignf(overlap / 2, gap);
+        b->feet.x += copysignf(overlap / 2, gap);
+        a->vel.x = b->vel.x = 0;
+    }
+}
+
+static int laps[2];
+
+static void pace_to_and_fro(side_run *run, understudy *client, float time) {
+    keep_apart(run);
+    for (uint32_t i = 0; i < 2 && time < run->seconds - 1; i++) {
+        side_runner *runner = &run->runners[i];
+        if (runner->reached) {
+            runner->goal.x = 30 * CELL - runner->goal.x;
+            runner->reached = runner->said_arrived = false;
+            laps[i]++;
+            understudy_goto(client, i + 1,
+                            (understudy_vec){runner->goal.x, runner->goal.y - run->game.rules.height / 2}, 0);
+        }
+    }
+}
+
+TEST_EACH(solid_bodies_learn_to_pass_each_other_in_stride, SIDE_GAMES) {
+    trip t;
+    trip_init(&t, corridor, _i);
+    side_runner pair[] = {{.goal = {27.5f * CELL, 5 * CELL}}, {.goal = {2.5f * CELL, 5 * CELL}}};
+    t.run.runners = pair;
+    t.run.runner_count = 2;
+    laps[0] = laps[1] = 0;
+    t.run.meddle = pace_to_and_fro;
+    play(&t);
+    float free_laps = t.run.seconds * t.run.game.rules.speed / (25 * CELL);
+    for (int i = 0; i < 2; i++) {
+        ck_assert_float_gt((float)laps[i], 0.7f * free_laps);
+        ck_assert_int_eq(pair[i].stuck, 0);
+    }
+}
+
+/* Seconds for which the prey is in a pit with no way out, before it turns up behind its chaser. */
+static float prey_in_pit;
+
+static void show_prey(side_run *run, understudy *client, float time) {
+    if (time == 0)
+        ck_assert(understudy_load_brain(
+            client, "runner", "{senses: {anywhere: [player]}, states: {go: {do: [{chase: enemy}]}}}"));
+    vec2 feet = time < prey_in_pit ? v2(13.5f * CELL, 16 * CELL) : v2(0.5f * CELL, 3 * CELL);
+    understudy_add(client, &(understudy_entity){50, "player", {feet.x, feet.y - run->game.rules.height / 2}});
+}
+
+TEST_EACH(a_chaser_drops_where_there_is_no_way_back_only_if_its_prey_stays, 2) {
+    trip t;
+    trip_init(&t,
+              ROWS("...............", "...............", "b......a.......", "##########.....",
+                   "##########.....", "##########.....", "##########.....", "##########.....",
+                   "##########.....", "##########.....", "##########.....", "##########.....",
+                   "##########.....", "##########.....", "##########.....", "##########....."),
+              0);
+    prey_in_pit = _i ? INFINITY : 2;
+    t.run.meddle = show_prey;
+    t.run.seconds = 8;
+    play(&t);
+    ck_assert_float_eq_tol(t.runner.body.feet.y, (_i ? 16 : 3) * CELL, 1);
+    ck_assert_float_eq_tol(t.runner.body.feet.x, (_i ? 13.5f : 0.5f) * CELL, 2 * CELL);
+}

@@ -279,3 +279,18 @@ TEST_EACH(odd_levels_and_bodies_prepare, 40) {
     nav_destroy(space);
     level_destroy(l);
 }
+
+TEST(a_round_hazard_is_jumped_from_close_beside_it) {
+    const char *const *rows =
+        ROWS(".......", ".......", ".......", ".......", ".......", ".......", ".......");
+    nav_body springy = hopper;
+    springy.side.jump_height = 5 * CELL;
+    fault err;
+    level *l = side_level_from_rows(rows, CELL);
+    ck_assert(level_add_shape(l, SHAPE_CIRCLE, TILE_HAZARD, &(vec2){3.5f * CELL, 6.4f * CELL}, 1, 1.7f * CELL,
+                              &err));
+    nav_space *space = prepare(l, springy);
+    ck_assert(nav_connected(space, v3(0.5f * CELL, 6.5f * CELL, 0), v3(6.5f * CELL, 6.5f * CELL, 0)));
+    nav_destroy(space);
+    level_destroy(l);
+}
