@@ -15,6 +15,7 @@ func _initialize() -> void:
 	marks_and_moving_things()
 	await level_3d_is_in_global_coordinates()
 	extents_come_from_the_collision_shape()
+	stats_are_sent_however_they_are_changed()
 	sticks_read_as_a_gamepad_does()
 	await an_edge_is_seen_once_in_each_kind_of_frame()
 	print("@" + JSON.stringify({"checks": checks, "failures": failures}))
@@ -136,6 +137,24 @@ func extents_come_from_the_collision_shape() -> void:
 	expect("a capsule", [capsule.radius, capsule.height], [0.25, 1.5])
 	flat.free()
 	deep.free()
+
+
+func stats_are_sent_however_they_are_changed() -> void:
+	var scene: Node2D = add(root, Node2D.new())
+	var understudy: Understudy = add(scene, Understudy.new())
+	var entity: UnderstudyEntity = add(add(scene, Node2D.new(), {"z_index": 3}), UnderstudyEntity.new())
+	var sent := func(stat: String) -> Array:
+		return Array(understudy._columns.pack().stats.get(stat, PackedByteArray()).to_float32_array())
+	expect("no stat", sent.call("ammo"), [])
+	entity.stats["ammo"] = 2
+	expect("a stat set in place", sent.call("ammo"), [2.0])
+	entity.stats = {"ammo": true}
+	expect("stats replaced", sent.call("ammo"), [1.0])
+	entity.stat_properties.append("z_index")
+	expect("a property added in place", sent.call("z_index"), [3.0])
+	entity.stat_properties = ["visible"]
+	expect("properties replaced", sent.call("visible") + sent.call("z_index"), [1.0])
+	scene.free()
 
 
 func sticks_read_as_a_gamepad_does() -> void:

@@ -361,15 +361,16 @@ class Client:
         columns = message["bots"]
         if not columns or not self._ready:
             return
-        for (id,), (move_x, move_y), aim, (buttons,) in zip(
-            struct.iter_unpack("<I", columns["id"]),
+        count = len(columns["id"]) // 4
+        for bot, move, aim, buttons in zip(
+            map(self.bots.get, struct.unpack(f"<{count}I", columns["id"])),
             struct.iter_unpack("<2f", columns["move"]),
             struct.iter_unpack(f"<{self._dims}f", columns["aim"]),
-            struct.iter_unpack("<I", columns["buttons"]),
+            struct.unpack(f"<{count}I", columns["buttons"]),
             strict=True,
         ):
-            if bot := self.bots.get(id):
-                bot.move = move_x, move_y
+            if bot is not None:
+                bot.move = move
                 bot.aim = aim
                 if buttons != bot._held:
                     bot._hold(buttons)

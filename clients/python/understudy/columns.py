@@ -3,8 +3,9 @@
 import struct
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from itertools import chain
+from itertools import chain, repeat
 from math import nan
+from operator import is_not
 from typing import Any
 
 NO_ENTITY = 0xFFFFFFFF
@@ -57,8 +58,8 @@ def pack_entities(entities: Sequence[Entity], kinds: Mapping[str, int], dims: in
         ("facing", [e.facing for e in entities], (nan,) * dims),
         ("size", [e.size for e in entities], (0.0,) * dims),
     ):
-        filled = [absent if vector is None else vector for vector in vectors]
-        if any(vector is not absent for vector in filled):
+        if any(map(is_not, vectors, repeat(None))):
+            filled = [absent if vector is None else vector for vector in vectors]
             columns[name] = _column(name, "f", count * dims, chain.from_iterable(filled))
     scalars: tuple[tuple[str, str, list[float], int], ...] = (
         ("team", "I", [e.team for e in entities], 0),

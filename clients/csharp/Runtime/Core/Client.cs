@@ -28,6 +28,8 @@ namespace Understudy
         readonly Orders orders;
         readonly List<Bot> bots = new List<Bot>();
         readonly Dictionary<uint, Bot> byId = new Dictionary<uint, Bot>();
+        uint[] rowIds = { }, rowButtons = { };
+        float[] rowMoves = { }, rowAims = { };
         readonly Map brains = new Map();
         readonly List<Map> unconfirmedBrains = new List<Map>();
         /// <summary>What to do with the reply to each set-up request that has none yet.</summary>
@@ -348,14 +350,20 @@ namespace Understudy
         {
             applied = answered = freshAt = tick;
             Node id = controls["id"], move = controls["move"], aim = controls["aim"], held = controls["buttons"];
-            for (int row = 0; Connected && row < id.Count / 4; row++)
+            id.CopyTo(ref rowIds);
+            held.CopyTo(ref rowButtons);
+            move.CopyTo(ref rowMoves);
+            aim.CopyTo(ref rowAims);
+            for (int row = 0, rows = Connected ? id.Count / 4 : 0; row < rows; row++)
             {
-                if (!byId.TryGetValue(id.UintAt(row), out Bot bot))
+                // The rows are mostly in the order of spawning.
+                Bot bot = row < bots.Count ? bots[row] : null;
+                if ((bot == null || bot.Id != rowIds[row]) && !byId.TryGetValue(rowIds[row], out bot))
                     continue;
                 int at = row * dims;
-                bot.Move = new Vec(move.FloatAt(row * 2), move.FloatAt(row * 2 + 1));
-                bot.Aim = new Vec(aim.FloatAt(at), aim.FloatAt(at + 1), dims == 3 ? aim.FloatAt(at + 2) : 0);
-                bot.Hold(held.UintAt(row));
+                bot.Move = new Vec(rowMoves[row * 2], rowMoves[row * 2 + 1]);
+                bot.Aim = new Vec(rowAims[at], rowAims[at + 1], dims == 3 ? rowAims[at + 2] : 0);
+                bot.Hold(rowButtons[row]);
             }
         }
 

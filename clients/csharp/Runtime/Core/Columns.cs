@@ -14,12 +14,20 @@ namespace Understudy
 
         static readonly Vec Absent = new Vec(float.NaN, float.NaN, float.NaN);
 
+        sealed class Stat
+        {
+            public string Name;
+            public float[] Values;
+        }
+
         readonly Dictionary<string, uint> kinds = new Dictionary<string, uint>();
-        readonly Dictionary<string, float[]> stats = new Dictionary<string, float[]>();
-        readonly List<string> statsUsed = new List<string>();
+        readonly Dictionary<string, Stat> stats = new Dictionary<string, Stat>();
+        readonly List<Stat> statsUsed = new List<Stat>();
         readonly int dims;
         uint[] id, kind, team, holder;
         float[] pos, vel, facing, size, radius;
+        string lastKind; // a game mostly passes the very same string again, which saves hashing it
+        uint lastKindNumber;
         int count, capacity;
         bool hasVel, hasFacing, hasExtent, hasTeam, hasHolder;
 
@@ -33,12 +41,17 @@ namespace Understudy
 
         public void Add(ref Entity entity)
         {
-            if (!kinds.TryGetValue(entity.Kind ?? "", out uint kindNumber))
-                throw new ArgumentException($"entity {entity.Id}: Kind is \"{entity.Kind}\"; list it in World.Kinds");
+            if (lastKind == null || !ReferenceEquals(entity.Kind, lastKind))
+            {
+                if (!kinds.TryGetValue(entity.Kind ?? "", out uint number))
+                    throw new ArgumentException($"entity {entity.Id}: Kind is \"{entity.Kind}\"; list it in World.Kinds");
+                lastKind = entity.Kind;
+                lastKindNumber = number;
+            }
             if (count == capacity)
                 Grow();
             id[count] = entity.Id;
-            kind[count] = kindNumber;
+            kind[count] = lastKindNumber;
             team[count] = entity.Team;
             holder[count] = entity.Holder ?? uint.MaxValue;
             radius[count] = entity.Radius;
@@ -58,11 +71,18 @@ namespace Understudy
         {
             if (count == 0)
                 throw new InvalidOperationException("a stat belongs to the entity added last, and there is none");
-            if (!stats.TryGetValue(name, out float[] column))
-                stats[name] = column = Widened(new float[0]);
-            if (!statsUsed.Contains(name))
-                statsUsed.Add(name);
-            column[count - 1] = value;
+            for (int i = 0; i < statsUsed.Count; i++)
+                if (ReferenceEquals(statsUsed[i].Name, name))
+                {
+                    statsUsed[i].Values[count - 1] = value;
+                    return;
+                }
+            if (!stats.TryGetValue(name, out Stat stat))
+                stats[name] = stat = new Stat { Values = Widened(new float[0]) };
+            if (!statsUsed.Contains(stat))
+                statsUsed.Add(stat);
+            stat.Name = name;
+            stat.Values[count - 1] = value;
         }
 
         public void Write(Writer to)
@@ -86,14 +106,14 @@ namespace Understudy
             if (hasHolder)
                 to.Text("holder").Column(holder, count);
             to.Text("stats").Map(statsUsed.Count);
-            foreach (string name in statsUsed)
-                to.Text(name).Column(stats[name], count);
+            foreach (Stat stat in statsUsed)
+                to.Text(stat.Name).Column(stat.Values, count);
         }
 
         public void Clear()
         {
-            foreach (string name in statsUsed)
-                Blank(stats[name], 0, count);
+            foreach (Stat stat in statsUsed)
+                Blank(stat.Values, 0, count);
             statsUsed.Clear();
             count = 0;
             hasVel = hasFacing = hasExtent = hasTeam = hasHolder = false;
@@ -119,8 +139,8 @@ namespace Understudy
             Array.Resize(ref vel, capacity * 3);
             Array.Resize(ref facing, capacity * 3);
             Array.Resize(ref size, capacity * 3);
-            foreach (string name in new List<string>(stats.Keys))
-                stats[name] = Widened(stats[name]);
+            foreach (Stat stat in stats.Values)
+                stat.Values = Widened(stat.Values);
         }
 
         float[] Widened(float[] column)

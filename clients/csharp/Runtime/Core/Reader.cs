@@ -134,9 +134,14 @@ namespace Understudy
             }
         }
 
-        public uint UintAt(int index) => BitConverter.ToUInt32(Bytes, Body + 4 * index);
-
-        public float FloatAt(int index) => BitConverter.ToSingle(Bytes, Body + 4 * index);
+        /// <summary>Copies a column of four-byte numbers, into a longer array if need be.</summary>
+        public void CopyTo<T>(ref T[] column) where T : struct
+        {
+            if (column.Length < Count / 4)
+                column = new T[Count / 2];
+            if (Form == Form.Bin)
+                Buffer.BlockCopy(Bytes, Body, column, 0, Count / 4 * 4);
+        }
 
         /// <summary>The value as text, long, double, bool, byte[], List or Map.</summary>
         public object ToObject()

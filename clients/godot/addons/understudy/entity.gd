@@ -21,7 +21,10 @@ var kind := "player":
 		team = value
 		_changed()
 ## Properties of the parent that are sent as stats, such as [code]health[/code] (0 to 1) or [code]open[/code].
-@export var stat_properties: PackedStringArray = []
+@export var stat_properties: PackedStringArray = []:
+	set(value):
+		stat_properties = value
+		_stats_replaced()
 
 @export_group("Extent")
 ## Left at 0, it is measured from the parent's collision shape.
@@ -52,7 +55,10 @@ var kind := "player":
 @export var understudy: Understudy
 
 ## More stats, from names to numbers.
-var stats := {}
+var stats := {}:
+	set(value):
+		stats = value
+		_stats_replaced()
 ## Whoever is carrying this item.
 var holder: UnderstudyEntity:
 	set(value):
@@ -111,6 +117,11 @@ func _leave() -> void:
 func _changed() -> void:
 	if _joined and is_instance_valid(understudy):
 		understudy._entity_changed(self)
+
+
+func _stats_replaced() -> void:
+	if _joined and is_instance_valid(understudy):
+		understudy._columns.stats_are_stale = true
 
 
 func _check_properties() -> void:

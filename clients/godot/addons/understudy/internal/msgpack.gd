@@ -2,14 +2,16 @@
 extends RefCounted
 
 const MAX_DEPTH := 32
+const MAX_KEYS_KEPT := 256
 
-var _in := StreamPeerBuffer.new()
+var _in := PackedByteArray()
+var _at := 0
 var _out := StreamPeerBuffer.new()
 var _broken := false
+var _written_keys := {}  # the same few keys go out every tick
 
 
 func _init() -> void:
-	_in.big_endian = true
 	_out.big_endian = true
 
 
@@ -21,21 +23,25 @@ func encode(value: Variant) -> PackedByteArray:
 
 ## Null unless the bytes hold exactly one value.
 func decode(bytes: PackedByteArray) -> Variant:
-	_in.data_array = bytes
+	_in = bytes
+	_at = 0
 	_broken = false
 	var value: Variant = _read(0)
-	return null if _broken or _in.get_available_bytes() > 0 else value
+	return null if _broken or _at != bytes.size() else value
 
 
 func _write(value: Variant) -> void:
 	match typeof(value):
+		TYPE_PACKED_BYTE_ARRAY:
+			var bytes: PackedByteArray = value
+			_write_size(bytes.size(), 0, 0, 0xc5)
+			_out.put_data(bytes)
+		TYPE_DICTIONARY:
+			_write_map(value)
 		TYPE_STRING, TYPE_STRING_NAME:
 			var text: PackedByteArray = value.to_utf8_buffer()
 			_write_size(text.size(), 0xa0, 32, 0xda)
 			_out.put_data(text)
-		TYPE_PACKED_BYTE_ARRAY:
-			_write_size(value.size(), 0, 0, 0xc5)
-			_out.put_data(value)
 		TYPE_INT:
 			if value >= -32 and value < 128:
 				_out.put_8(value)
@@ -48,11 +54,6 @@ func _write(value: Variant) -> void:
 		TYPE_FLOAT:
 			_out.put_u8(0xcb)
 			_out.put_double(value)
-		TYPE_DICTIONARY:
-			_write_size(value.size(), 0x80, 16, 0xde)
-			for key: Variant in value:
-				_write(str(key))
-				_write(value[key])
 		TYPE_BOOL:
 			_out.put_u8(0xc3 if value else 0xc2)
 		TYPE_NIL:
@@ -72,6 +73,19 @@ func _write(value: Variant) -> void:
 			_out.put_u8(0xc0)
 
 
+func _write_map(map: Dictionary) -> void:
+	_write_size(map.size(), 0x80, 16, 0xde)
+	for key: Variant in map:
+		if key in _written_keys:
+			_out.put_data(_written_keys[key])
+		else:
+			_write(str(key))
+			var text := str(key).to_utf8_buffer()
+			if key is String and text.size() < 32 and _written_keys.size() < MAX_KEYS_KEPT:
+				_written_keys[key] = PackedByteArray([0xa0 | text.size()]) + text
+		_write(map[key])
+
+
 func _write_size(size: int, small_tag: int, small_limit: int, tag_16: int) -> void:
 	if size < small_limit:
 		_out.put_u8(small_tag | size)
@@ -83,15 +97,12 @@ func _write_size(size: int, small_tag: int, small_limit: int, tag_16: int) -> vo
 		_out.put_u32(size)
 
 
-func _has(bytes: int) -> bool:
-	_broken = _broken or bytes > _in.get_available_bytes()
-	return not _broken
-
-
 func _read(depth: int) -> Variant:
-	if not _has(1):
+	if _at >= _in.size():
+		_broken = true
 		return null
-	var tag := _in.get_u8()
+	var tag := _in[_at]
+	_at += 1
 	if tag < 0x80:
 		return tag
 	if tag < 0x90:
@@ -99,61 +110,62 @@ func _read(depth: int) -> Variant:
 	if tag < 0xa0:
 		return _read_list(tag & 15, depth)
 	if tag < 0xc0:
-		return _in.get_utf8_string(tag & 31) if _has(tag & 31) else ""
+		_at += tag & 31
+		return _in.slice(_at - (tag & 31), _at).get_string_from_utf8() if _at <= _in.size() else ""
 	if tag >= 0xe0:
 		return tag - 256
 	match tag:
 		0xc4, 0xc5, 0xc6:
-			var size := _read_unsigned(1 << (tag - 0xc4))
-			return _in.get_data(size)[1] if _has(size) else null
-		0xca:
-			return _in.get_float() if _has(4) else 0.0
-		0xcb:
-			return _in.get_double() if _has(8) else 0.0
+			return _take(_read_unsigned(1 << (tag - 0xc4)))
 		0xcc, 0xcd, 0xce, 0xcf:
 			return _read_unsigned(1 << (tag - 0xcc))
+		0xca, 0xcb:
+			var bytes := _take(4 if tag == 0xca else 8)
+			bytes.reverse()
+			return 0.0 if _broken else bytes.decode_float(0) if tag == 0xca else bytes.decode_double(0)
 		0xd0, 0xd1, 0xd2, 0xd3:
 			var bits := 8 << (tag - 0xd0)
 			var value := _read_unsigned(bits >> 3)
 			return value - (1 << bits) if bits < 64 and value >> (bits - 1) else value
 		0xd9, 0xda, 0xdb:
-			var size := _read_unsigned(1 << (tag - 0xd9))
-			return _in.get_utf8_string(size) if _has(size) else ""
+			return _take(_read_unsigned(1 << (tag - 0xd9))).get_string_from_utf8()
 		0xdc, 0xdd:
 			return _read_list(_read_unsigned(2 << (tag - 0xdc)), depth)
 		0xde, 0xdf:
 			return _read_map(_read_unsigned(2 << (tag - 0xde)), depth)
 		0xc2, 0xc3:
 			return tag == 0xc3
-	_broken = tag != 0xc0
+	_broken = _broken or tag != 0xc0
 	return null
 
 
+func _take(size: int) -> PackedByteArray:
+	_at += size
+	if _at <= _in.size():
+		return _in.slice(_at - size, _at)
+	_broken = true
+	return PackedByteArray()
+
+
 func _read_unsigned(width: int) -> int:
-	if not _has(width):
-		return 0
-	match width:
-		1:
-			return _in.get_u8()
-		2:
-			return _in.get_u16()
-		4:
-			return _in.get_u32()
-	return _in.get_64()
+	var value := 0
+	for byte in _take(width):
+		value = value * 256 + byte
+	return value
 
 
 func _read_list(count: int, depth: int) -> Array:
 	var list := []
-	_broken = _broken or depth > MAX_DEPTH
-	for i in count if _has(count) else 0:
+	_broken = _broken or depth > MAX_DEPTH or _at + count > _in.size()
+	for i in 0 if _broken else count:
 		list.append(_read(depth + 1))
 	return list
 
 
 func _read_map(count: int, depth: int) -> Dictionary:
 	var map := {}
-	_broken = _broken or depth > MAX_DEPTH
-	for i in count if _has(2 * count) else 0:
+	_broken = _broken or depth > MAX_DEPTH or _at + 2 * count > _in.size()
+	for i in 0 if _broken else count:
 		var key: Variant = _read(depth + 1)
 		map[key] = _read(depth + 1)
 	return map

@@ -29,6 +29,11 @@ var _asked := -1
 var _answered := -1
 var _fresh_at := -1
 var _with_edges: Array[Pad] = []
+# The last reply's columns, which seldom change from one tick to the next.
+var _row_ids := PackedByteArray()
+var _row_buttons := PackedByteArray()
+var _row_pads: Array[Pad] = []
+var _nobody := Pad.new()  # takes the rows of bots that have gone
 var _events_out: Array[Dictionary] = []
 var _news: Array[Dictionary] = []
 
@@ -57,6 +62,7 @@ func load_brains(files: Dictionary) -> void:
 
 func spawn(pad: Pad) -> void:
 	pads[pad.id] = pad
+	_forget_rows()
 	if is_ready:
 		_request(pad.spawn, pad)
 
@@ -240,21 +246,40 @@ func _take_controls(message: Dictionary) -> void:
 	_applied = _answered
 	if not is_ready or not message.bots:
 		return
-	var ids: PackedInt32Array = message.bots.id.to_int32_array()
-	var moves: PackedFloat32Array = message.bots.move.to_float32_array()
-	var aims: PackedFloat32Array = message.bots.aim.to_float32_array()
-	var buttons: PackedInt32Array = message.bots.buttons.to_int32_array()
-	var flat := aims.size() == moves.size()
-	for row in ids.size():
-		var pad: Pad = pads.get(ids[row] & 0xffffffff)
-		if not pad:
-			continue
-		var at := row * 2
-		pad.move = Vector2(moves[at], moves[at + 1])
-		if flat:
-			pad.aim = Vector3(aims[at], aims[at + 1], 0.0)
-		else:
-			pad.aim = Vector3(aims[at + row], aims[at + row + 1], aims[at + row + 2])
+	var columns: Dictionary = message.bots
+	if columns.id != _row_ids:
+		_forget_rows()
+		_row_ids = columns.id
+		for id in _row_ids.to_int32_array():
+			_row_pads.append(pads.get(id & 0xffffffff, _nobody))
+	var moves: PackedFloat32Array = columns.move.to_float32_array()
+	var aims: PackedFloat32Array = columns.aim.to_float32_array()
+	var at := 0
+	if aims.size() == moves.size():
+		for pad in _row_pads:
+			var next := at + 1
+			pad.move = Vector2(moves[at], moves[next])
+			pad.aim = Vector3(aims[at], aims[next], 0.0)
+			at += 2
+	else:
+		for pad in _row_pads:
+			pad.move = Vector2(moves[at * 2], moves[at * 2 + 1])
+			pad.aim = Vector3(aims[at * 3], aims[at * 3 + 1], aims[at * 3 + 2])
+			at += 1
+	if columns.buttons != _row_buttons:
+		_row_buttons = columns.buttons
+		_take_buttons(_row_buttons.to_int32_array())
+
+
+func _forget_rows() -> void:
+	_row_ids = PackedByteArray()
+	_row_buttons = PackedByteArray()
+	_row_pads.clear()
+
+
+func _take_buttons(buttons: PackedInt32Array) -> void:
+	for row in buttons.size():
+		var pad := _row_pads[row]
 		if buttons[row] != pad.held:
 			pad.hold(buttons[row])
 			_with_edges.append(pad)
@@ -272,6 +297,7 @@ func _take_event(event: Dictionary, at_tick: int) -> void:
 
 
 func _let_go(pad: Pad) -> void:
+	_forget_rows()
 	if pad.held:
 		_with_edges.append(pad)
 	pad.let_go()
