@@ -7,7 +7,7 @@
 /* Work is counted in label entries and links looked at. */
 enum { MOST_CORNERS = 24000, WORK_PER_SITE = 250, LEAST_WORK = 1000000, MOST_WORK = 40000000, RAY_WORK = 20 };
 enum { MOST_BLOCKS = 5000, FEW_CORNERS = 500 };
-enum { USUAL_LABEL = 32, GROUP = 64, UNKNOWN = -1 };
+enum { USUAL_LABEL = 48, SHORTCUTS = 4, GROUP = 64, UNKNOWN = -1 };
 /* 99 / 70 is very nearly the square root of two. */
 enum { UNITS_PER_PITCH = 70, UNITS_PER_STEP = 64 };
 
@@ -15,7 +15,14 @@ typedef struct {
     uint32_t hub, moves;
 } draft_entry;
 
+/* It starts with entries that serve nothing, so that it can be read in fours. */
 typedef ARRAY(draft_entry) draft_label;
+enum { PADDING = 3 };
+
+typedef struct {
+    uint16_t parent, beyond;
+    float saves;
+} shortcut;
 
 typedef struct {
     uint32_t to, moves, length;
@@ -33,6 +40,7 @@ typedef struct {
     measured_link *links;
     vec2 *turns;
     draft_label *labels;
+    shortcut *shortcuts; /* the last few tried from each corner, which recur from hub to hub */
     corner_state *states;
     uint32_t *limits; /* the distance that a corner has been reached at; 0 once it is settled or a hub */
     float *ratings, *group_ratings; /* a hub's is 0; a group's is the greatest in it */
@@ -49,36 +57,54 @@ static void set_rating(labeller *b, uint32_t number, float rating) {
     b->group_ratings[number / GROUP] = UNKNOWN;
 }
 
+/* Four entries at a time, to spare branches. The newest hubs are the likeliest. */
 static bool is_served(labeller *b, uint32_t number, uint32_t distance) {
     const draft_label *label = &b->labels[number];
-    uint32_t left = label->count;
-    while (left && b->root_distances[label->items[left - 1].hub] + label->items[left - 1].moves > distance)
-        left--;
-    b->work_left -= label->count - left + 1;
-    return left;
+    const uint32_t *from_root = b->root_distances;
+    int left = (int)label->count - PADDING;
+    uint32_t short_by = 0; /* its top bit is set once some hub is as near */
+    for (; left > 0 && !(short_by >> 31); left -= 4) {
+        const draft_entry *e = label->items + left - 1;
+        short_by = (from_root[e[0].hub] + e[0].moves - distance - 1) |
+                   (from_root[e[1].hub] + e[1].moves - distance - 1) |
+                   (from_root[e[2].hub] + e[2].moves - distance - 1) |
+                   (from_root[e[3].hub] + e[3].moves - distance - 1);
+    }
+    b->work_left -= (int)label->count - PADDING - left;
+    return short_by >> 31;
+}
+
+/* The length saved by going from a corner straight past its parent, or less than 0 if that is not in sight.
+ */
+static float shortcut_saves(labeller *b, uint32_t number, uint32_t parent, uint32_t beyond) {
+    shortcut *known = &b->shortcuts[number * SHORTCUTS + (beyond + parent) % SHORTCUTS];
+    if (known->parent == parent && known->beyond == beyond)
+        return known->saves;
+    const lattice *sites = b->graph->lattice;
+    vec2 here = b->turns[number], turn = b->turns[parent], after = b->turns[beyond];
+    vec2 in = v2_sub(turn, here), out = v2_sub(after, turn);
+    bool in_sight =
+        v2_cross(in, out) == 0 ||
+        (!corner_wrapped(b->graph->sides[parent], in, out) &&
+         (b->work_left -= RAY_WORK, walls_clear(sites->walls, here, after, sites->radius * 1.001f)));
+    float saves =
+        in_sight ? maxf(v2_length(in) + v2_length(out) - v2_distance(here, after), 0) * b->out->per_unit : -1;
+    *known = (shortcut){(uint16_t)parent, (uint16_t)beyond, saves};
+    return saves;
 }
 
 /* Points past the parent to the corner after it, where that one is in sight. */
 static bool add_entry(labeller *b, uint32_t hub, uint32_t number, uint32_t distance) {
-    const lattice *sites = b->graph->lattice;
     corner_state *state = &b->states[number];
     hub_step step = {number, state->parent == NO_ID ? NO_ID : b->states[state->parent].step};
     uint32_t beyond = step.next == NO_ID ? NO_ID : b->out->steps.items[step.next].next;
     if (beyond != NO_ID) {
-        vec2 here = b->turns[number], turn = b->turns[state->parent],
-             after = b->turns[b->out->steps.items[beyond].corner];
-        vec2 in = v2_sub(turn, here), out = v2_sub(after, turn);
-        if (v2_cross(in, out) == 0 ||
-            (!corner_wrapped(b->graph->sides[state->parent], in, out) &&
-             (b->work_left -= RAY_WORK, walls_clear(sites->walls, here, after, sites->radius * 1.001f)))) {
-            float saved = v2_length(in) + v2_length(out) - v2_distance(here, after);
-            state->length -= (uint32_t)clampf(saved * b->out->per_unit, 0, (float)state->length);
-            step.next = beyond;
-        }
+        float saves = shortcut_saves(b, number, state->parent, b->out->steps.items[beyond].corner);
+        state->length -= (uint32_t)clampf(saves, 0, (float)state->length);
+        step.next = saves >= 0 ? beyond : step.next;
     }
     state->step = b->out->steps.count;
-    return array_reserve(&b->labels[number], USUAL_LABEL) &&
-           array_push(&b->labels[number], (draft_entry){hub, distance}) && array_push(&b->out->steps, step) &&
+    return array_push(&b->labels[number], (draft_entry){hub, distance}) && array_push(&b->out->steps, step) &&
            array_push(&b->lengths, state->length) && array_push(&b->labelled, number);
 }
 
@@ -115,7 +141,7 @@ static bool offer_links(labeller *b, uint32_t number, uint32_t distance) {
 }
 
 static void spread_label(labeller *b, uint32_t root, bool clear) {
-    for (uint32_t i = 0; i < b->labels[root].count; i++) {
+    for (uint32_t i = PADDING; i < b->labels[root].count; i++) {
         draft_entry entry = b->labels[root].items[i];
         b->root_distances[entry.hub] = clear ? HUB_FAR : entry.moves;
     }
@@ -142,8 +168,6 @@ static uint32_t degree(const corner_graph *graph, uint32_t number) {
     return graph->corners[number + 1].first_link - graph->corners[number].first_link;
 }
 
-/* The next hub lies on the heaviest branch of the last search's tree, where most of it forks off (Li, U, Yiu
- * and Kou, "An Experimental Study on Hub Labeling based Shortest Path Algorithms"). */
 /* A corner is busy if many routes of the last search's tree pass through it: about the corners before it
  * times those after it. A corner with many links is a better bet. */
 static void rate_corners(labeller *b) {
@@ -179,6 +203,10 @@ static bool label_corners(labeller *b) {
     const corner_graph *graph = b->graph;
     uint32_t count = graph->count;
     for (uint32_t i = 0; i < count; i++) {
+        if (!array_reserve(&b->labels[i], USUAL_LABEL))
+            return false;
+        while (b->labels[i].count < PADDING)
+            b->labels[i].items[b->labels[i].count++] = (draft_entry){0, HUB_FAR};
         b->limits[i] = HUB_FAR;
         set_rating(b, i, (float)(1 + degree(graph, i)) * 1e-3f);
         b->root_distances[i] = HUB_FAR;
@@ -207,12 +235,12 @@ static bool pack(hub_labels *out, labeller *b, uint32_t blocks) {
         !array_reserve(&out->entries, entries + (size_t)entries * blocks / (count + 1)))
         return false;
     for (uint32_t i = 0; i < count; i++) {
-        out->first[i + 1] = out->first[i] + b->labels[i].count;
+        out->first[i + 1] = out->first[i] + b->labels[i].count - PADDING;
         b->labels[i].count = 0;
     }
     for (uint32_t step = 0; step < entries; step++) { /* in the order that the labels grew */
         uint32_t number = out->steps.items[step].corner, at = b->labels[number].count++;
-        draft_entry draft = b->labels[number].items[at];
+        draft_entry draft = b->labels[number].items[PADDING + at];
         out->entries.items[out->first[number] + at] =
             (hub_entry){draft.hub, draft.moves, b->lengths.items[step], step};
     }
@@ -310,6 +338,7 @@ bool hub_labels_init(hub_labels *labels, const corner_graph *graph) {
                   .links = calloc((size_t)graph->corners[graph->count].first_link + 1, sizeof *b.links),
                   .turns = calloc(graph->count, sizeof *b.turns),
                   .labels = calloc(graph->count, sizeof *b.labels),
+                  .shortcuts = calloc(graph->count, SHORTCUTS * sizeof *b.shortcuts),
                   .states = calloc(graph->count, sizeof *b.states),
                   .limits = calloc(graph->count, sizeof *b.limits),
                   .offers = calloc(graph->count + 4, sizeof *b.offers),
@@ -317,15 +346,15 @@ bool hub_labels_init(hub_labels *labels, const corner_graph *graph) {
                   .group_ratings = calloc(graph->count / GROUP + 1, sizeof *b.group_ratings),
                   .root_distances = calloc(graph->count, sizeof *b.root_distances),
                   .work_left = work < MOST_WORK ? work : MOST_WORK};
-    bool ok = b.roots && b.links && b.turns && b.labels && b.states && b.limits && b.offers && b.ratings &&
-              b.group_ratings && b.root_distances && label_corners(&b) &&
+    bool ok = b.roots && b.links && b.turns && b.labels && b.shortcuts && b.states && b.limits && b.offers &&
+              b.ratings && b.group_ratings && b.root_distances && label_corners(&b) &&
               (b.work_left <= 0 || (pack(labels, &b, blocks) && label_anchors(labels, &b, blocks)));
     for (uint32_t i = 0; b.labels && i < graph->count; i++)
         array_free(&b.labels[i]);
     buckets_free(&b.open);
-    void *owned[] = {b.roots,         b.links,          b.turns,        b.labels,        b.states,
-                     b.limits,        b.offers,         b.ratings,      b.group_ratings, b.root_distances,
-                     b.touched.items, b.labelled.items, b.lengths.items};
+    void *owned[] = {b.roots,         b.links,          b.turns,         b.labels,        b.states,
+                     b.limits,        b.offers,         b.ratings,       b.group_ratings, b.root_distances,
+                     b.touched.items, b.labelled.items, b.lengths.items, b.shortcuts};
     for (size_t i = 0; i < COUNT_OF(owned); i++)
         free(owned[i]);
     if (!labels->first)
