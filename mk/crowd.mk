@@ -1,6 +1,7 @@
-# Benchmarks of whole bots: beside DetourCrowd, and as a match grows.
-BENCHES += $(BUILD)/bench-crowd $(BUILD)/bench-scale
+# Benchmarks of whole bots (beside DetourCrowd, as a match grows, and through each transport) and of the commands.
+PLAIN_BENCHES := $(addprefix $(BUILD)/bench-,scale transports commands)
+BENCHES += $(BUILD)/bench-crowd $(PLAIN_BENCHES)
 $(BUILD)/bench-crowd: $(patsubst %,$(BUILD)/obj/tests/bench/%.o,crowd.c detour_crowd.cpp detour_grid.cpp) $(TEST_LIBS)
 	@$(LINK) -lDetourCrowd
-$(BUILD)/bench-scale: $(BUILD)/obj/tests/bench/scale.c.o $(TEST_LIBS)
+$(PLAIN_BENCHES): $(BUILD)/bench-%: $(BUILD)/obj/tests/bench/%.c.o $(TEST_LIBS)
 	@$(LINK)

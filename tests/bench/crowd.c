@@ -1,7 +1,9 @@
-/* Whole runners beside DetourCrowd's update: the server process's CPU time over TCP, and how well each crowd
+/* Whole bots beside DetourCrowd's update: the server process's CPU time over TCP, and how well each crowd
  * moves. The sides take turns, and each figure is the median of the rounds. */
 #include <stdio.h>
+#include <string.h>
 
+#include "sandbox/game.h"
 #include "tests/bench/detour_crowd.h"
 #include "tests/support/daemon.h"
 #include "tests/support/in_process.h"
@@ -16,33 +18,59 @@ enum { ROUNDS = 3, WARM_TICKS = 120, MOST_BOTS = 5000, QUALITY_SECONDS = 60 };
 #define OVERLAP (1.8f * RADIUS) /* centres this near are a tenth of a body into each other */
 
 typedef struct {
-    clockid_t clock;
+    daemon_process server;
     int ticks;
-    double start_ns, end_ns;
+    double start, end; /* seconds of its CPU */
 } cpu_meter;
 
-static void read_meter(void *context, int tick, const physics_body *bodies, int count) {
-    (void)bodies, (void)count;
-    cpu_meter *meter = context;
-    struct timespec now;
-    if ((tick == WARM_TICKS || tick == WARM_TICKS + meter->ticks) && clock_gettime(meter->clock, &now) == 0)
-        *(tick == WARM_TICKS ? &meter->start_ns : &meter->end_ns) =
-            (double)now.tv_sec * 1e9 + (double)now.tv_nsec;
+static void read_meter(cpu_meter *meter, int64_t tick) {
+    if (tick == WARM_TICKS || tick == WARM_TICKS + meter->ticks)
+        *(tick == WARM_TICKS ? &meter->start : &meter->end) = daemon_cpu_seconds(&meter->server);
 }
 
-static double our_ns(const level *l, int bots, int ticks, uint64_t seed) {
-    daemon_process server = daemon_start("--workers 1");
-    cpu_meter meter = {.ticks = ticks};
-    clock_getcpuclockid(server.pid, &meter.clock);
-    trips_run(&(trip_options){.level = l,
-                              .connection.address = server.address,
-                              .seed = seed,
-                              .bots = bots,
-                              .ticks = WARM_TICKS + ticks + 1,
-                              .each_tick = read_meter,
-                              .context = &meter});
-    daemon_stop(&server);
-    return (meter.end_ns - meter.start_ns) / ticks / bots;
+static void watch_trips(void *meter, int tick, const physics_body *bodies, int count) {
+    (void)bodies, (void)count;
+    read_meter(meter, tick);
+}
+
+static bool watch_fight(void *meter, sandbox *s) {
+    read_meter(meter, s->tick);
+    return true;
+}
+
+/* Runners walk from goal to goal. Other brains fight in two teams, and the fallen come back. */
+static double our_ns(const level *l, const char *brain, int bots, int ticks, uint64_t seed) {
+    cpu_meter meter = {daemon_start("--workers 1"), ticks};
+    understudy_options connection = {.address = meter.server.address};
+    if (strcmp(brain, "runner") == 0) {
+        trips_run(&(trip_options){.level = l,
+                                  .connection = connection,
+                                  .seed = seed,
+                                  .bots = bots,
+                                  .ticks = WARM_TICKS + ticks + 1,
+                                  .each_tick = watch_trips,
+                                  .context = &meter});
+    } else {
+        char **rows = level_as_rows(l);
+        sandbox_options options = {.rows = (const char *const *)rows,
+                                   .bots = bots,
+                                   .seed = seed,
+                                   .seconds = (WARM_TICKS + ticks + 2) * DT,
+                                   .mode = "fight",
+                                   .players = &(sandbox_player){brain},
+                                   .player_count = 1,
+                                   .client = connection,
+                                   .watch = watch_fight,
+                                   .watch_context = &meter};
+        sandbox_result result;
+        fault err;
+        if (!sandbox_play("turf", &options, &result, &err) || !result.total.kills || meter.end == 0)
+            abort();
+        sandbox_result_free(&result);
+        free(rows);
+    }
+    daemon_stop(&meter.server);
+    return (meter.end - meter.start) * 1e9 / ticks / bots;
 }
 
 static void scatter(const terrain *ground, rng *random, vec3 *places, int count) {
@@ -72,16 +100,17 @@ static double detour_ns(const level *l, const terrain *ground, int bots, int tic
     return total / ticks / bots;
 }
 
-static void time_crowds(const char *name, const level *l, const terrain *ground, int bots) {
+static void time_crowds(const char *name, const level *l, const terrain *ground, const char *brain,
+                        int bots) {
     int ticks = bots <= 100 ? 1200 : bots <= 1000 ? 200 : 30;
     double ours[ROUNDS], theirs[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         /* Ours runs for longer, so that many trips end and are planned anew within the measurement. */
-        ours[round] = our_ns(l, bots, bots <= 1000 ? 1800 : 240, (uint64_t)round);
+        ours[round] = our_ns(l, brain, bots, bots <= 1000 ? 1800 : 240, (uint64_t)round);
         theirs[round] = detour_ns(l, ground, bots, ticks, (uint64_t)round);
     }
     double us = percentile(ours, ROUNDS, 0.5), them = percentile(theirs, ROUNDS, 0.5);
-    printf("%-12s %6d %10.0f %12.0f %7.1fx\n", name, bots, us, them, them / us);
+    printf("%-12s %-12s %6d %10.0f %12.0f %7.1fx\n", name, brain, bots, us, them, them / us);
 }
 
 static int by_x(const void *a, const void *b) {
@@ -179,10 +208,12 @@ int main(void) {
         return 1;
     }
     printf("\nCPU for a bot's tick, in ns: the whole server over TCP, beside DetourCrowd's update alone.\n");
-    printf("%-12s %6s %10s %12s %8s\n", "map", "bots", "Understudy", "DetourCrowd", "ratio");
+    printf("%-12s %-12s %6s %10s %12s %8s\n", "map", "brain", "bots", "Understudy", "DetourCrowd", "ratio");
     static const int sizes[] = {4, 16, 100, 1000, MOST_BOTS};
     for (size_t i = 0; i < COUNT_OF(sizes); i++)
-        time_crowds(name, l, &ground, sizes[i]);
+        time_crowds(name, l, &ground, "runner", sizes[i]);
+    time_crowds(name, l, &ground, "skirmisher", 1000);
+    time_crowds(name, l, &ground, "guard", 1000);
     compare_quality(name, l, &ground, 1000);
     terrain_deinit(&ground);
     level_destroy(l);

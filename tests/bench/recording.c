@@ -71,14 +71,6 @@ static void play(capture *c, const char *game, int bots, double seconds) {
     play_on(&c->host, game, bots, seconds);
 }
 
-static double process_ns(const daemon_process *d) {
-    clockid_t clock;
-    struct timespec used = {0};
-    if (clock_getcpuclockid(d->pid, &clock) == 0)
-        clock_gettime(clock, &used);
-    return (double)used.tv_sec * 1e9 + (double)used.tv_nsec;
-}
-
 static void pause_for(double seconds) {
     nanosleep(&(struct timespec){0, (long)(seconds * 1e9)}, NULL);
 }
@@ -108,12 +100,12 @@ static void compare_servers(const char *game, int bots, double seconds, bool pac
                 pause_for(1. / 120);
         }
         for (int side = 0; side < 2 && !ticks; side++)
-            before[side] = process_ns(&servers[side]);
+            before[side] = daemon_cpu_seconds(&servers[side]);
     }
     pause_for(0.6); /* for the last block */
     double each_us[2];
     for (int side = 0; side < 2; side++) {
-        each_us[side] = (process_ns(&servers[side]) - before[side]) / ticks / 1e3;
+        each_us[side] = (daemon_cpu_seconds(&servers[side]) - before[side]) / ticks * 1e6;
         peer_close(peers[side]);
         daemon_stop(&servers[side]);
     }

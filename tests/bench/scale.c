@@ -1,6 +1,6 @@
 /* How one match's tick behaves as it grows, without sockets: cost at equal density, memory, a burst of new
  * goals, and the gain from a second worker. */
-#include <malloc.h>
+
 #include <stdatomic.h>
 #include <stdio.h>
 #include <string.h>
@@ -23,19 +23,16 @@ typedef struct {
     uint64_t cpu_before, wall_ns;
     double cpu[WARM_TICKS + TICKS], wall[WARM_TICKS + TICKS];
     int all_routed_at;
-    double bytes; /* that the match's bots and scene hold */
+
     understudy_transport inner;
 } meter;
 
-static meter *running;
+static _Thread_local meter *running;
 
 static void timed_write(void *connection, const void *bytes, size_t size) {
-    struct mallinfo2 before = mallinfo2();
     uint64_t start = clock_ns();
     running->inner.write(connection, bytes, size);
     running->wall_ns += clock_ns() - start;
-    struct mallinfo2 after = mallinfo2();
-    running->bytes += (double)(after.uordblks + after.hblkhd) - (double)(before.uordblks + before.hblkhd);
 }
 
 static void note_tick(void *context, int tick, const physics_body *bodies, int count) {
@@ -53,8 +50,9 @@ static void note_tick(void *context, int tick, const physics_body *bodies, int c
 }
 
 static void run(meter *m, const level *l, int bots, float range, pool *workers) {
-    *m = (meter){
-        .host = {.timed = true, .env = {.parallel = workers ? pool_parallel : NULL, .pool = workers}}};
+    *m = (meter){.host = {.timed = true,
+                          .weighed = true,
+                          .env = {.parallel = workers ? pool_parallel : NULL, .pool = workers}}};
     understudy_transport transport = m->inner = *in_process_transport(&m->host);
     transport.write = timed_write;
     running = m;
@@ -76,13 +74,13 @@ static void time_sizes(void) {
     static meter m;
     printf("\nA runner's tick without sockets, at one bot to %d cells, with goals up to %.0f cells away.\n",
            CELLS_PER_BOT, GOAL_RANGE);
-    printf("%8s %10s %10s %26s\n", "bots", "median ns", "p99 ns", "bytes a bot, with level");
+    printf("%8s %10s %10s %16s\n", "bots", "median ns", "p99 ns", "bytes a bot");
     for (int bots = 50; bots <= 50000; bots *= 10) {
         level *l = level_for(bots);
         run(&m, l, bots, GOAL_RANGE, NULL);
         double *settled = m.cpu + WARM_TICKS;
-        printf("%8d %10.0f %10.0f %26.0f\n", bots, percentile(settled, TICKS, 0.5) / bots,
-               percentile(settled, TICKS, 0.99) / bots, m.bytes / bots);
+        printf("%8d %10.0f %10.0f %16.0f\n", bots, percentile(settled, TICKS, 0.5) / bots,
+               percentile(settled, TICKS, 0.99) / bots, m.host.held_bytes / bots);
         level_destroy(l);
     }
 }
@@ -115,17 +113,37 @@ static work_class run_on_worker(pool_task *task, work_class as) {
     return WORK_NONE;
 }
 
-static double wall_ns_with(const level *l, int workers) {
-    static pooled_run job;
-    job.task.run = run_on_worker;
-    job.workers = pool_create(workers);
-    job.level = l;
-    job.done = false;
-    pool_submit(job.workers, &job.task, WORK_HEAVY);
-    while (!job.done)
+/* The median tick of the first of several matches that run at once. */
+static double wall_ns_with(const level *l, int workers, int matches) {
+    static pooled_run jobs[2];
+    pool *shared = pool_create(workers);
+    for (pooled_run *job = jobs; job < jobs + matches; job++) {
+        job->task.run = run_on_worker;
+        job->workers = matches > 1 ? NULL : shared;
+        job->level = l;
+        job->done = false;
+        pool_submit(shared, &job->task, WORK_HEAVY);
+    }
+    while (!jobs[0].done || !jobs[matches - 1].done)
         usleep(20000);
-    pool_destroy(job.workers);
-    return percentile(job.meter.wall + WARM_TICKS, TICKS, 0.5);
+    pool_destroy(shared);
+    return percentile(jobs[0].meter.wall + WARM_TICKS, TICKS, 0.5);
+}
+
+/* Two matches that share nothing show how much a second processor has to give. */
+static void time_workers(void) {
+    level *l = level_for(20000);
+    double ns[3][ROUNDS], median[3];
+    for (int round = 0; round < ROUNDS; round++)
+        for (int i = 0; i < 3; i++)
+            ns[i][round] = wall_ns_with(l, i ? 2 : 1, i == 2 ? 2 : 1);
+    for (int i = 0; i < 3; i++)
+        median[i] = percentile(ns[i], ROUNDS, 0.5);
+    printf("20,000 runners: a tick takes %.2f ms on one worker and %.2f ms on two, %.2f times faster.\n",
+           median[0] / 1e6, median[1] / 1e6, median[0] / median[1]);
+    printf("Two such matches, one on each worker, do %.2f times the work of one.\n",
+           2 * median[0] / median[2]);
+    level_destroy(l);
 }
 
 int main(void) {
@@ -137,10 +155,6 @@ int main(void) {
         time_burst(l, path ? "den520d" : "scattered blocks");
     level_destroy(l);
 
-    l = level_for(20000);
-    double one = wall_ns_with(l, 1), two = wall_ns_with(l, 2);
-    printf("20,000 runners: a tick takes %.2f ms on one worker and %.2f ms on two, %.2f times faster.\n",
-           one / 1e6, two / 1e6, one / two);
-    level_destroy(l);
+    time_workers();
     return 0;
 }

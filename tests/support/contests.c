@@ -5,7 +5,6 @@
 
 #include "sandbox/game.h"
 #include "tests/support/floor_plan.h"
-#include "tests/support/in_process.h"
 
 enum { SHIPS = 20, BUNCHED_RADII = 6 };
 
@@ -15,22 +14,21 @@ static void ignore_late_arrivals(void *context, const char *code, const char *me
         fprintf(stderr, "%s: %s\n", code, message);
 }
 
-sandbox_result contest_play(const char *game, sandbox_options options, double *server_ns) {
-    in_process host = {.timed = server_ns};
+sandbox_result contest_play(const char *game, sandbox_options options, in_process *host) {
+    in_process own = {0};
     sandbox_result result;
     fault err;
     if (test_setting != ON_GRID) {
         options.three_d = true;
         options.moves = test_setting == IN_FIRST_PERSON ? "first_person" : "stick";
     }
-    options.client =
-        (understudy_options){.transport = in_process_transport(&host), .log = ignore_late_arrivals};
+    options.client = (understudy_options){.transport = in_process_transport(host ? host : &own),
+                                          .log = ignore_late_arrivals};
     if (!sandbox_play(game, &options, &result, &err)) {
         fprintf(stderr, "%s: %s\n", game, err.message);
         abort();
     }
-    if (server_ns)
-        *server_ns = (double)host.snapshot_ns;
+
     return result;
 }
 

@@ -2,9 +2,10 @@
  * TEST_SETTINGS they are played on two storeys too. A failure aborts. */
 #pragma once
 #include "sandbox/sandbox.h"
+#include "tests/support/in_process.h"
 
-/* The caller frees the result. `server_ns` (may be NULL) gets the processor time spent on snapshots. */
-sandbox_result contest_play(const char *game, sandbox_options options, double *server_ns);
+/* The caller frees the result. `host` (may be NULL) can measure the match. */
+sandbox_result contest_play(const char *game, sandbox_options options, in_process *host);
 
 /* How many of `count` seeded duels to the death `first` wins. The two take turns at each starting place, and
  * a duel that nobody has won after two minutes is no win. */

@@ -1,9 +1,10 @@
 #include "tests/support/in_process.h"
 
 #include <string.h>
-#include <time.h>
 
+#include "match/state.h"
 #include "protocol/frame.h"
+#include "tests/support/timing.h"
 
 typedef struct {
     in_process *host;
@@ -14,11 +15,29 @@ typedef struct {
     size_t read;
 } local_link;
 
+/* The level, as prepared for the first kind of body, is held back so that it does not count. */
+static double destroy_and_weigh(match *m) {
+    level_store *store = m->env.levels;
+    const seat *s = m->seats[0];
+    shared_level *kept = level_store_retain(store, s->level);
+    const nav_space *space =
+        s->spaces.count ? shared_level_space(kept, &s->spaces.items[0].shape, &(fault){0}) : NULL;
+    size_t before = heap_bytes();
+    match_destroy(m);
+    double freed = (double)before - (double)heap_bytes();
+    if (space)
+        shared_level_release_space(kept, space);
+    level_store_release(store, kept);
+    return freed;
+}
+
 static void close_link(void *connection) {
     local_link *link = connection;
     if (link->host->match == link->match)
         link->host->match = NULL;
-    if (link->match)
+    if (link->match && link->host->weighed && link->match->seats[0])
+        link->host->held_bytes = destroy_and_weigh(link->match);
+    else if (link->match)
         match_destroy(link->match);
     if (link->own_levels)
         level_store_destroy(link->own_levels);
@@ -41,12 +60,6 @@ static void *open_link(void *context) {
     return NULL;
 }
 
-static uint64_t thread_ns(void) {
-    struct timespec now;
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &now);
-    return (uint64_t)now.tv_sec * 1000000000u + (uint64_t)now.tv_nsec;
-}
-
 /* The client writes whole frames, one at a time. */
 static void write_link(void *connection, const void *bytes, size_t size) {
     local_link *link = connection;
@@ -63,10 +76,10 @@ static void write_link(void *connection, const void *bytes, size_t size) {
     fault ignored;
     bool timed = host->timed && wire_peek(input.bytes, input.size, &ignored) == WIRE_SNAPSHOT;
     size_t before = link->replies.size;
-    uint64_t start_ns = timed ? thread_ns() : 0;
+    double start_ns = timed ? thread_ns() : 0;
     match_consume(link->match, &input, &link->replies);
     if (timed)
-        host->snapshot_ns += thread_ns() - start_ns;
+        host->snapshot_ns += (uint64_t)(thread_ns() - start_ns);
     if (host->tap)
         host->tap(host->tap_context, &input, link->replies.data + before, link->replies.size - before);
 }

@@ -17,6 +17,8 @@ typedef struct {
     match *match;         /* the newest connection's, while it is open */
     uint64_t snapshot_ns; /* thread CPU time that matches have spent on snapshots, if `timed` */
     bool timed;
+    double held_bytes; /* by the match that closed last, its level aside, if `weighed` */
+    bool weighed;
     understudy_transport transport;
 } in_process;
 

@@ -92,6 +92,19 @@ level *level_of_caves(rng *random, int width, int height) {
     return l;
 }
 
+char **level_as_rows(const level *l) {
+    size_t width = (size_t)l->grid.width, height = (size_t)l->grid.height;
+    char **rows = calloc(height + 1, sizeof *rows + width + 1);
+    if (!rows)
+        abort();
+    for (size_t row = 0; row < height; row++) {
+        rows[row] = (char *)(rows + height + 1) + row * (width + 1);
+        for (size_t column = 0; column < width; column++)
+            rows[row][column] = grid_tile(&l->grid, (int)column, (int)row) ? '#' : '.';
+    }
+    return rows;
+}
+
 nav_space *space_for(const level *l, float radius) {
     fault err;
     nav_space *space = nav_prepare(l, &(nav_body){.radius = radius, .height = 2 * radius}, &err);

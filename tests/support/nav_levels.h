@@ -15,6 +15,9 @@ level *level_of_caves(rng *random, int width, int height);
 /* Moves and stretches a level that has only a grid. */
 void level_place(level *l, vec2 origin, vec2 cell_size);
 
+/* The grid as rows of text, ending with NULL, in one block for the caller to free. */
+char **level_as_rows(const level *l);
+
 nav_space *space_for(const level *l, float radius);
 /* Runs a whole search, `budget` steps at a time. */
 route_progress plan_route(nav_search *search, const nav_query *query, int budget, route *out);

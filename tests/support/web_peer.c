@@ -1,8 +1,17 @@
 #include "tests/support/web_peer.h"
 
-#include <check.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/socket.h>
+
+#include "protocol/frame.h"
+
+static void must(bool good) {
+    if (good)
+        return;
+    fputs("the server closed or refused a connection to its HTTP port\n", stderr);
+    abort();
+}
 
 static bool receive(peer *p, void *bytes, size_t size) {
     return !size || recv(p->socket, bytes, size, MSG_WAITALL) == (ssize_t)size;
@@ -11,7 +20,7 @@ static bool receive(peer *p, void *bytes, size_t size) {
 void web_send_request(peer *p, const char *path, const char *headers) {
     buffer text = {0};
     buffer_printf(&text, "GET %s HTTP/1.1\r\n%s\r\n", path, headers);
-    ck_assert(peer_send_bytes(p, text.data, text.size));
+    must(peer_send_bytes(p, text.data, text.size));
     buffer_free(&text);
 }
 
@@ -26,7 +35,7 @@ int web_ask(peer *p, const char *path, const char *headers) {
     const char *length = strcasestr(web_head, "Content-Length:");
     size_t size = length ? strtoul(strchr(length, ':') + 1, NULL, 10) : 0;
     buffer_clear(&p->frame);
-    ck_assert(receive(p, buffer_extend(&p->frame, size + 1), size));
+    must(receive(p, buffer_extend(&p->frame, size + 1), size));
     p->frame.data[p->frame.size = size] = '\0';
     return (int)strtol(web_head + strlen("HTTP/1.1 "), NULL, 10);
 }
@@ -48,29 +57,37 @@ void socket_send(peer *p, const char *format, ...) {
     message_pack_value(&bytes, message);
     socket_add_fragment(&frames, 0x02, bytes.data, 5);
     socket_add_fragment(&frames, 0x80, bytes.data + 5, bytes.size - 5);
-    ck_assert(peer_send_bytes(p, frames.data, frames.size));
+    must(peer_send_bytes(p, frames.data, frames.size));
     json_decref(message);
     buffer_free(&bytes);
     buffer_free(&frames);
 }
 
-json_t *socket_receive(peer *p) {
+bool socket_receive_frame(peer *p) {
     uint8_t start[10];
     if (!receive(p, start, 2) || start[0] != 0x82)
-        return NULL;
+        return false;
     size_t extra = start[1] == 126 ? 2 : start[1] == 127 ? 8 : 0, size = extra ? 0 : start[1];
-    ck_assert(receive(p, start + 2, extra));
+    must(receive(p, start + 2, extra));
     for (size_t i = 0; i < extra; i++)
         size = size << 8 | start[2 + i];
     buffer_clear(&p->frame);
-    ck_assert(receive(p, buffer_extend(&p->frame, size), size));
+    size_t frame = frame_begin(&p->frame);
+    must(receive(p, buffer_extend(&p->frame, size), size));
+    frame_end(&p->frame, frame);
+    return true;
+}
+
+json_t *socket_receive(peer *p) {
+    if (!socket_receive_frame(p))
+        return NULL;
     json_decref(p->reply);
-    return p->reply = message_unpack(p->frame.data, size);
+    return p->reply = message_unpack(p->frame.data + FRAME_HEADER_BYTES, p->frame.size - FRAME_HEADER_BYTES);
 }
 
 peer *socket_connect(const daemon_process *d, const char *token) {
     peer *p = peer_connect(d->http_address);
-    ck_assert_int_eq(web_ask(p, "/ws", LOCAL UPGRADE), 101);
+    must(web_ask(p, "/ws", LOCAL UPGRADE) == 101);
     socket_send(p, "{'type':'hello','protocol':1,'token':'%s'}", token);
     socket_receive(p);
     return p;

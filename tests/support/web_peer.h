@@ -20,5 +20,7 @@ peer *socket_connect(const daemon_process *d, const char *token);
 void socket_add_fragment(buffer *out, uint8_t first, const uint8_t *bytes, size_t size);
 /* Sends a message in two fragments. */
 PRINTF_LIKE(2) void socket_send(peer *p, const char *format, ...);
+/* As peer_receive_frame(), with a length put before the message. */
+bool socket_receive_frame(peer *p);
 /* NULL once the server has closed it. */
 json_t *socket_receive(peer *p);
