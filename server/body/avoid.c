@@ -51,7 +51,9 @@ static void find_rows(avoidance *a, const scene *now) {
     unsigned kept = 0;
     for (unsigned i = 0; i < a->listed; i++) {
         a->ids[kept] = a->ids[i];
-        a->rows[kept] = scene_row(now, a->ids[i]);
+        uint32_t row = a->rows[i];
+        a->rows[kept] =
+            row < now->entities.count && now->entities.id[row] == a->ids[i] ? row : scene_row(now, a->ids[i]);
         kept += a->rows[kept] != NO_ENTITY;
     }
     a->listed = (uint8_t)kept;
@@ -161,6 +163,22 @@ static void feel_neighbours(stride *s, neighbour *near, vec2 wish) {
     a->oncoming = oncoming;
     a->path_blocked = path_blocked;
     b->response.touching = touching;
+}
+
+void avoid_prefetch(const body *b, const scene *now) {
+    const walker *w = b->state;
+    const avoidance *a = &w->avoid;
+    if (w->held + now->dt < w->calm)
+        return;
+    for (unsigned i = 0; i < a->listed; i++) {
+        uint32_t row = a->rows[i];
+        if (row >= now->entities.count)
+            continue;
+        prefetch(&now->entities.pos[row], 1);
+        prefetch(&now->entities.vel[row], 1);
+        prefetch(&now->entities.radius[row], 1);
+        prefetch(&now->stances[now->row_bots[row] == NO_ENTITY ? 0 : now->row_bots[row]], 1);
+    }
 }
 
 vec2 avoid_bodies(stride *s, vec2 wanted) {

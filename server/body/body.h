@@ -59,6 +59,8 @@ typedef struct mover {
     void (*drive)(body *b, intent *want, const body_tick *tick, controller *out);
     /* Optional. Where to go to meet a player that is at `pos`, having gone for `so_far` until now. */
     vec3 (*intercept)(const body *b, vec3 pos, vec3 vel, vec3 so_far);
+    /* Optional. Just before its step, once its state is at hand. */
+    void (*prefetch)(const body *b, const scene *now);
 } mover;
 
 extern const mover stick_mover, thrust_mover, platformer_mover, first_person_mover;

@@ -37,5 +37,7 @@ static void drive(body *b, intent *want, const body_tick *tick, controller *out)
     response_record(&b->response, e);
 }
 
-const mover first_person_mover = {
-    .state_size = sizeof(walker), .watch = WATCH_WALK | WATCH_TURN, .drive = drive};
+const mover first_person_mover = {.state_size = sizeof(walker),
+                                  .watch = WATCH_WALK | WATCH_TURN,
+                                  .drive = drive,
+                                  .prefetch = avoid_prefetch};

@@ -107,18 +107,20 @@ void hands_aim(body *b, const intent *want, const body_tick *tick, vec2 ahead) {
     if (distance < 1e-3f * b->spec.radius)
         return;
     h->mark = v3_scale(to, 1 / distance);
-    vec2 follow = {0};
+    /* The three angles are worked out side by side, so that none waits for another. */
+    vec2 off = angles_between(h->aim, to), error = {0}, follow = {0};
     if (want->look == LOOK_AIM) {
-        turn(&h->mark, aim_error(b, want, distance, dt, tick->scene->axes.dims == 3));
+        error = aim_error(b, want, v3_distance(want->target, b->pos), dt, tick->scene->axes.dims == 3);
         float size = want->target_radius > 0 ? want->target_radius : b->spec.radius;
         h->tolerance = minf(size / distance, 0.6f) + lerpf(5, 0.5f, h->skill) * DEGREES;
         /* A spring trails a moving mark. With practice, a player moves with the target to make up for that.
          */
         float crossing_rate =
-            v2_cross(v3_ground(h->mark), v3_ground(v3_sub(want->target_vel, b->vel))) / distance;
+            v2_cross(v3_ground(to), v3_ground(v3_sub(want->target_vel, b->vel))) / v3_dot(to, to);
         follow.x = clampf(crossing_rate * lerpf(0.04f, 0.05f, h->skill), -0.2f, 0.2f);
+        turn(&h->mark, error);
     }
-    swing(b, v2_add(angles_between(h->aim, h->mark), follow), dt);
+    swing(b, v2_add(off, v2_add(error, follow)), dt);
 }
 
 static uint32_t tap(body *b, intent *want, float dt) {

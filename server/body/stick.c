@@ -11,4 +11,5 @@ static void drive(body *b, intent *want, const body_tick *tick, controller *out)
     response_record(&b->response, (effort){.walk = out->move});
 }
 
-const mover stick_mover = {.state_size = sizeof(walker), .watch = WATCH_WALK, .drive = drive};
+const mover stick_mover = {
+    .state_size = sizeof(walker), .watch = WATCH_WALK, .drive = drive, .prefetch = avoid_prefetch};

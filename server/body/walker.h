@@ -87,6 +87,8 @@ void unstick_new_leg(stride *s);
 
 /* avoid.c */
 vec2 avoid_bodies(stride *s, vec2 wanted);
+/* For a mover whose state starts with a `walker`. */
+void avoid_prefetch(const body *b, const scene *now);
 
 typedef struct {
     vec2 to, vel; /* where it will be, from where this body will be; and its velocity */

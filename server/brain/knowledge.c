@@ -29,15 +29,10 @@ float thing_stat(const brain *b, const thing *it, uint32_t stat) {
 }
 
 static uint32_t first_at_or_after(const thing_list *memories, uint64_t key) {
-    uint32_t low = 0, high = memories->count;
-    while (low < high) {
-        uint32_t middle = (low + high) / 2;
-        if (thing_key(thing_at(memories, middle)) < key)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    return low;
+    uint32_t low = 0, left = memories->count;
+    for (; left > 1; left -= left / 2) /* with no branch on the keys */
+        low += thing_key(thing_at(memories, low + left / 2 - 1)) < key ? left / 2 : 0;
+    return low + (left && thing_key(thing_at(memories, low)) < key);
 }
 
 thing *memory_find(const thing_list *memories, uint64_t key) {

@@ -31,8 +31,8 @@ static bool kit_create(const brain *b, mind_kit *kit) {
     kit->values = carve(&at, values);
     kit->rested = carve(&at, b->states.count * sizeof(double));
     kit->timers = carve(&at, b->timers.count * sizeof(double));
-    kit->slots = carve(&at, slots);
     kit->picks = carve(&at, picks);
+    kit->slots = carve(&at, slots);
     kit->meters = carve(&at, b->meters.count * sizeof(float));
     kit->meters_sent = carve(&at, b->meters.count * sizeof(float));
     kit->flags = carve(&at, b->flags.count * sizeof(float));
@@ -204,7 +204,6 @@ bool mind_receive(mind *m, const game_event *event, const game_events *all, cons
             m->kit.flags[flag] = event->value;
         return changed;
     }
-    case GAME_NOISE:
     case GAME_DAMAGE:
     case GAME_SEES:
         senses_receive(m, event, all, now);
@@ -219,7 +218,12 @@ void mind_prefetch(const mind *m) {
 }
 
 void mind_prefetch_parts(const mind *m) {
-    prefetch(m->kit.values, (size_t)((char *)m->kit.buttons - (char *)m->kit.values) + 64);
+    prefetch(m->kit.values, (size_t)((char *)m->kit.slots - (char *)m->kit.values));
+    prefetch(m->kit.buttons, 1);
+    if (m->state != UNSET) {
+        setting doing = m->brain->states.items[m->state].set[STATE_DO];
+        prefetch(m->kit.slots + (doing.count ? doing.index : 0), doing.count * sizeof *m->kit.slots);
+    }
     if (m->member)
         prefetch(m->member, offsetof(team_member, orders.post));
     senses_prefetch(m);

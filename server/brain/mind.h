@@ -38,13 +38,26 @@ void mind_destroy(mind *m);
  */
 float mind_sense_range(const mind *m);
 
-/* Between passes: an order or flag for this bot, a noise within its earshot, damage to it, or what it sees.
+/* Between passes: an order or flag for this bot, damage to it, or what it sees.
  * It may come while the bot's entity is absent. True if the mind should think on this tick, out of its turn.
  */
 bool mind_receive(mind *m, const game_event *event, const game_events *all, const scene *now);
 
-/* Until its next think, the mind ignores any noise from further than this. It always ignores its allies'. */
-float mind_earshot(const mind *m);
+/* Between two thinks a bot attends to one noise: the nearest that it can hear, of those that its allies did
+ * not make. The match keeps that for it, so that a noise need not touch every mind in range. */
+typedef struct {
+    double time;
+    vec3 pos;
+    float distance;
+    uint32_t enemy; /* who made it, or NO_ENTITY */
+    bool waiting;
+} heard_sound;
+
+/* The share of a noise's radius within which it hears; negative if it is deaf. Asked after a spawn or a
+ * reload. */
+float mind_hearing(const mind *m);
+/* As it reaches the entity in row `ear` from the one in row `source`, which may be NO_ENTITY. */
+heard_sound sound_heard(const scene *now, uint32_t ear, uint32_t source, const vec3 *pos);
 
 /* Ahead of a think: fetch the mind, and a while later what it points to. */
 void mind_prefetch(const mind *m);
@@ -56,6 +69,7 @@ typedef struct {
     const body *body;
     bool appeared; /* the entity is new or back again, as after a respawn */
     event_log *events;
+    const heard_sound *noise;
 } mind_tick;
 
 /* Senses, then decides. Runs about ten times a second while the entity is present, and also on the tick after

@@ -22,7 +22,9 @@ typedef enum { NEWS_SEEN, NEWS_LOST, NEWS_GONE, NEWS_NOISE, NEWS_BLOW, NEWS_VOID
 typedef struct {
     uint32_t id, signature; /* of the last news about it */
     double sent;
-    uint32_t row; /* where it last was */
+    bool takeable;
+    uint8_t group;  /* as in the survey that found it */
+    bool near_edge; /* in the outer half of the range */
 } glimpse;
 
 typedef struct {
@@ -30,28 +32,27 @@ typedef struct {
     vec3 pos;
 } sound;
 
-typedef struct {
-    double time;
-    vec3 pos;
-    float distance;
-    uint32_t enemy; /* who made it, or NO_ENTITY */
-    bool waiting;
-} heard_sound;
-
 typedef struct perception {
-    heard_sound pending[2]; /* the nearest noise and blow since the last think */
-    uint32_t row;           /* where its own entity last was */
+    heard_sound blow; /* the nearest since the last think */
     ARRAY(glimpse) glimpses;
-    thing_list queue;
-    float enough;          /* a distance within which the last look found all that it could attend to, or 0 */
-    sound sounds[2];       /* the last noise, and the last blow */
-    ARRAY(uint32_t) shown; /* by the game's `sees` */
-    pickup picked_up[MOST_PICKED_UP];
+    thing_list queue; /* a ring: see news_at() */
+    uint32_t oldest_news;
+    float enough; /* a distance within which the last look found all that it could attend to, or 0 */
     uint32_t picked_up_count;
     uint32_t team;
-    double marker_time;
     bool failed;
+    double marker_time;
+    sound sounds[2]; /* the last noise, and the last blow */
+    /* Most thinks read nothing below. */
+    ARRAY(uint32_t) shown; /* by the game's `sees` */
+    pickup picked_up[MOST_PICKED_UP];
 } perception;
+
+/* Counting from the oldest, up to the queue's capacity. */
+static inline thing *news_at(const perception *p, uint32_t i) {
+    uint32_t at = p->oldest_news + i;
+    return thing_at(&p->queue, at < p->queue.capacity ? at : at - p->queue.capacity);
+}
 
 /* senses_sight.c */
 /* THING_ALLY, THING_ENEMY or 0. */
@@ -65,10 +66,14 @@ void sight_look(thought *t, const viewpoint *v);
 /* senses_memory.c */
 /* NULL if the queue is full. */
 thing *news_add(perception *p, news what, uint32_t id, double time);
-void news_add_sounds(thought *t);
+void news_add_sounds(thought *t, const heard_sound *noise);
 /* Passes on all that is as old as the reaction time. */
 void news_deliver(thought *t);
 void memory_feel_held(thought *t, const scene *now, uint32_t row);
+static inline bool memory_is_takeable(const thing *it) {
+    return !(it->flags & (THING_HELD | THING_FLYING | THING_FORGOTTEN)) && it->kind != KIND_PLAYER &&
+           it->kind != KIND_DOOR;
+}
 bool memory_feel_vanished(thought *t, uint32_t id);
 void memory_read_markers(thought *t, const scene *now);
 /* Drops what has faded, and notices what has gone. */

@@ -98,6 +98,19 @@ static bool knows_any(thought *t, uint32_t kinds) {
     return t->known_kinds & kinds;
 }
 
+/* A bit for each of up to 64 memories that is of the query's kinds and has its flags. */
+static uint64_t list_memories(const thought *t, const query *q, uint32_t first) {
+    const thing_list *memories = &t->mind->memories;
+    uint32_t kinds = q->set[QUERY_FIND].index, left = memories->count - first;
+    uint64_t listed = 0;
+    for (uint32_t i = left < 64 ? left : 64; i--;) {
+        const thing *it = thing_at(memories, first + i);
+        listed =
+            2 * listed + (((brain_kind_bit(t->brain, it->kind) & kinds) != 0) & thing_passes(it, q->flags));
+    }
+    return listed;
+}
+
 const thing *query_next(thought *t, uint32_t index, query_cursor *cursor) {
     const query *q = &t->brain->queries.items[index];
     const thing_list *memories = &t->mind->memories;
@@ -107,16 +120,25 @@ const thing *query_next(thought *t, uint32_t index, query_cursor *cursor) {
                 return &cursor->scratch;
         return NULL;
     }
-    uint32_t kinds = q->set[QUERY_FIND].index,
-             unwanted = t->mind->landmark_kinds & kinds ? 0 : THING_LANDMARK;
-    for (bool any = knows_any(t, kinds); any && cursor->at < memories->count;) {
-        const thing *it = thing_at(memories, cursor->at++);
-        if (it->flags & unwanted)
-            break;
-        if (brain_kind_bit(t->brain, it->kind) & kinds && meets_where(t, q, it))
-            return it;
+    uint32_t kinds = q->set[QUERY_FIND].index;
+    if (!cursor->at) {
+        cursor->listed = 0;
+        if (!knows_any(t, kinds))
+            return NULL;
     }
-    return NULL;
+    for (;;) {
+        while (cursor->listed) {
+            const thing *it = thing_at(memories, cursor->at - 64 + (uint32_t)__builtin_ctzll(cursor->listed));
+            cursor->listed &= cursor->listed - 1;
+            if (expression_holds(t, q->filter, it))
+                return it;
+        }
+        if (cursor->at >= memories->count ||
+            (thing_at(memories, cursor->at)->flags & THING_LANDMARK && !(t->mind->landmark_kinds & kinds)))
+            return NULL;
+        cursor->listed = list_memories(t, q, cursor->at);
+        cursor->at += 64;
+    }
 }
 
 static float score(thought *t, uint32_t index, const thing *it) {

@@ -11,15 +11,11 @@
 #include "base/prefetch.h"
 #include "brain/perception.h"
 
-static void prefetch_things(const thing_list *list) {
-    prefetch(list->bytes, (size_t)(list->count < 16 ? list->count : 16) * list->size);
-}
-
 void senses_prefetch(const mind *m) {
     if (!m->perception)
         return;
-    prefetch(m->perception, sizeof *m->perception);
-    prefetch_things(&m->memories);
+    prefetch(m->perception, offsetof(perception, shown));
+    prefetch(m->memories.bytes, (size_t)(m->memories.count < 32 ? m->memories.count : 32) * m->memories.size);
 }
 
 void senses_update(thought *t, const mind_tick *tick) {
@@ -34,7 +30,8 @@ void senses_update(thought *t, const mind_tick *tick) {
 
     perception *p = m->perception;
     if (p) {
-        prefetch_things(&p->queue);
+        for (uint32_t i = 0; i < p->queue.count / 4 && i < 12; i++) /* about as many fall due */
+            prefetch(news_at(p, i), 1);
         prefetch(p->glimpses.items, p->glimpses.count * sizeof(glimpse));
     }
     bool obstacles = now->obstacles.obstacles.count || t->want->beliefs.obstacles.count;
@@ -47,7 +44,7 @@ void senses_update(thought *t, const mind_tick *tick) {
         return;
     p->team = now->entities.team[tick->row];
     p->picked_up_count = 0;
-    news_add_sounds(t);
+    news_add_sounds(t, tick->noise);
     sight_look(t, &v);
     news_deliver(t);
     if (t->brain->senses[SENSE_ANYWHERE].index && t->now >= p->marker_time) {
@@ -77,47 +74,43 @@ static void receive_sight(mind *m, const uint32_t *ids, uint32_t count) {
             p->failed |= !array_push(&p->shown, ids[i]);
 }
 
-/* Between two thinks the bot attends to one noise and one blow: the nearest. */
-static void receive_sound(mind *m, const game_event *event, const scene *now) {
+heard_sound sound_heard(const scene *now, uint32_t ear, uint32_t source, const vec3 *pos) {
     const entity_table *table = &now->entities;
-    perception *p = m->perception;
-    if (p->row >= table->count || table->id[p->row] != m->id)
-        p->row = scene_row(now, m->id);
-    if (p->row == NO_ENTITY)
+    bool enemy = source != NO_ENTITY && source != ear && table->kind[source] == KIND_PLAYER &&
+                 sight_relation(now, source, table->team[ear]) == THING_ENEMY;
+    return (heard_sound){now->time, *pos, v3_distance(*pos, table->pos[ear]),
+                         enemy ? table->id[source] : NO_ENTITY, true};
+}
+
+/* Between two thinks the bot attends to one blow: that from the nearest. */
+static void receive_blow(mind *m, const game_event *event, const scene *now) {
+    uint32_t ear = scene_row(now, m->id),
+             source = event->source == NO_ENTITY ? NO_ENTITY : scene_row(now, event->source);
+    if (ear == NO_ENTITY)
         return;
-    bool blow = event->type == GAME_DAMAGE;
-    uint32_t row = event->source == NO_ENTITY ? NO_ENTITY : scene_row(now, event->source);
-    vec3 ear = table->pos[p->row], pos = blow && row != NO_ENTITY ? table->pos[row]
-                                         : event->has_pos         ? event->pos
-                                                                  : ear;
-    uint32_t flags = row == NO_ENTITY ? 0
-                     : row == p->row  ? THING_ALLY
-                                      : sight_relation(now, row, table->team[p->row]);
-    float distance = v3_distance(pos, ear);
-    heard_sound *s = &p->pending[blow];
-    if ((s->waiting && s->distance <= distance) ||
-        (!blow &&
-         (flags == THING_ALLY || distance > event->radius * mind_number(m, m->brain->senses[SENSE_HEARING]))))
-        return;
-    bool enemy = flags == THING_ENEMY && table->kind[row] == KIND_PLAYER;
-    *s = (heard_sound){now->time, pos, distance, enemy ? event->source : NO_ENTITY, true};
+    const vec3 *places = now->entities.pos;
+    heard_sound *kept = &m->perception->blow;
+    heard_sound blow = sound_heard(now, ear, source,
+                                   source != NO_ENTITY ? &places[source]
+                                   : event->has_pos    ? &event->pos
+                                                       : &places[ear]);
+    if (!kept->waiting || blow.distance < kept->distance)
+        *kept = blow;
 }
 
 static bool has_ears(const mind *m) {
     return m->perception && (m->brain->needs & NEEDS_EARS || m->brain->kind_slot[KIND_PLAYER]);
 }
 
-float mind_earshot(const mind *m) {
-    return !has_ears(m)                        ? -1
-           : m->perception->pending[0].waiting ? m->perception->pending[0].distance
-                                               : INFINITY;
+float mind_hearing(const mind *m) {
+    return has_ears(m) ? minf(mind_number(m, m->brain->senses[SENSE_HEARING]), 1) : -1;
 }
 
 void senses_receive(mind *m, const game_event *event, const game_events *all, const scene *now) {
     if (event->type == GAME_SEES)
         receive_sight(m, event->id_count ? all->ids.items + event->first_id : NULL, event->id_count);
     else if (has_ears(m))
-        receive_sound(m, event, now);
+        receive_blow(m, event, now);
 }
 
 /* ---- For the brain ---- */
@@ -227,9 +220,9 @@ void senses_reset(thought *t, bool respawned) {
         return;
     free(p->queue.bytes);
     p->queue = (thing_list){.size = b->thing_size};
+    p->oldest_news = 0;
     p->glimpses.count = 0;
-    for (int blow = 0; blow < 2; blow++)
-        p->pending[blow].waiting &= p->pending[blow].time == t->now;
+    p->blow.waiting &= p->blow.time == t->now;
     p->sounds[0].time = p->sounds[1].time = p->marker_time = NEVER;
     for (uint32_t i = 0; i < m->memories.count; i++) {
         thing *it = thing_at(&m->memories, i);

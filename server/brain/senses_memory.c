@@ -5,22 +5,39 @@
 
 /* ---- News ---- */
 
+static bool grow_queue(perception *p) {
+    thing_list *queue = &p->queue;
+    uint32_t more = queue->capacity / 4 + 4, older = queue->capacity - p->oldest_news;
+    uint8_t *bytes = realloc(queue->bytes, (size_t)(queue->capacity + more) * queue->size);
+    if (!bytes)
+        return false;
+    queue->bytes = bytes;
+    queue->capacity += more;
+    memmove(thing_at(queue, p->oldest_news + more), thing_at(queue, p->oldest_news),
+            (size_t)older * queue->size);
+    p->oldest_news = (p->oldest_news + more) % queue->capacity;
+    return true;
+}
+
 thing *news_add(perception *p, news what, uint32_t id, double time) {
-    thing *it = p->queue.count < MOST_NEWS ? thing_insert(&p->queue, p->queue.count) : NULL;
-    p->failed |= !it && p->queue.count < MOST_NEWS;
-    if (it) {
-        it->id = id;
-        it->news = (uint8_t)what;
-        it->time = time;
+    if (p->queue.count == MOST_NEWS)
+        return NULL;
+    if (p->queue.count == p->queue.capacity && !grow_queue(p)) {
+        p->failed = true;
+        return NULL;
     }
+    thing *it = news_at(p, p->queue.count++);
+    thing_set_place(it, id, v3(0, 0, 0), time);
+    it->flags = 0;
+    it->news = (uint8_t)what;
     return it;
 }
 
-/* Stores a sighting, keeping the bot's notes on a thing that has stayed where it was. */
-static thing *remember(thought *t, const thing *seen, uint32_t flags) {
+/* Stores a sighting, keeping the bot's notes on a thing that has stayed where it was. `known` is its memory,
+ * if it has one. */
+static thing *remember(thought *t, thing *known, const thing *seen, uint32_t flags) {
     thing_list *memories = &t->mind->memories;
-    thing *it =
-        memories->count < MOST_MEMORIES ? memory_add(memories, seen->id, 0) : memory_find(memories, seen->id);
+    thing *it = known || memories->count >= MOST_MEMORIES ? known : memory_add(memories, seen->id, 0);
     t->mind->perception->failed |= !it && memories->count < MOST_MEMORIES;
     if (!it)
         return NULL;
@@ -34,7 +51,7 @@ static thing *remember(thought *t, const thing *seen, uint32_t flags) {
 
 static void hear(thought *t, const thing *heard) {
     t->mind->perception->sounds[heard->news == NEWS_BLOW] = (sound){t->now, heard->pos};
-    const thing *known = heard->id == NO_ENTITY ? NULL : memory_find(&t->mind->memories, heard->id);
+    thing *known = heard->id == NO_ENTITY ? NULL : memory_find(&t->mind->memories, heard->id);
     if (heard->id == NO_ENTITY || (known && known->flags & THING_SEEN) ||
         !(brain_kind_bit(t->brain, heard->kind) & t->brain->sought))
         return;
@@ -42,7 +59,7 @@ static void hear(thought *t, const thing *heard) {
     thing_copy(&t->mind->memories, &source, heard);
     for (uint32_t slot = 0; slot < t->brain->stats.count; slot++)
         source.stats[slot] = known ? known->stats[slot] : NAN;
-    remember(t, &source, 0);
+    remember(t, known, &source, 0);
 }
 
 static void take_news(thought *t, const thing *item) {
@@ -52,7 +69,7 @@ static void take_news(thought *t, const thing *item) {
     } else if (item->news == NEWS_VOID || (known && known->flags & THING_MINE)) {
         return;
     } else if (item->news == NEWS_SEEN) {
-        remember(t, item, THING_SEEN);
+        remember(t, known, item, THING_SEEN);
     } else if (known && (item->news == NEWS_GONE || known->flags & THING_FLYING)) {
         known->flags |= THING_FORGOTTEN;
     } else if (known) {
@@ -61,13 +78,14 @@ static void take_news(thought *t, const thing *item) {
     }
 }
 
-void news_add_sounds(thought *t) {
+void news_add_sounds(thought *t, const heard_sound *noise) {
     perception *p = t->mind->perception;
-    int first = p->pending[1].time < p->pending[0].time;
+    const heard_sound sounds[2] = {*noise, p->blow};
+    int first = sounds[1].time < sounds[0].time;
+    p->blow.waiting = false;
     for (int i = 0; i < 2; i++) {
-        heard_sound *s = &p->pending[i ^ first];
+        const heard_sound *s = &sounds[i ^ first];
         thing *heard = s->waiting ? news_add(p, i ^ first ? NEWS_BLOW : NEWS_NOISE, s->enemy, s->time) : NULL;
-        s->waiting = false;
         if (heard) {
             heard->kind = KIND_PLAYER;
             heard->flags = THING_ENEMY;
@@ -79,14 +97,11 @@ void news_add_sounds(thought *t) {
 
 void news_deliver(thought *t) {
     perception *p = t->mind->perception;
-    thing_list *queue = &p->queue;
     double latest = t->now - senses_delay(t) + 1e-6;
-    uint32_t taken = 0;
-    while (taken < queue->count && thing_at(queue, taken)->time <= latest)
-        take_news(t, thing_at(queue, taken++));
-    queue->count -= taken;
-    if (taken)
-        memmove(queue->bytes, thing_at(queue, taken), (size_t)queue->count * queue->size);
+    for (; p->queue.count && news_at(p, 0)->time <= latest; p->queue.count--) {
+        take_news(t, news_at(p, 0));
+        p->oldest_news = p->oldest_news + 1 < p->queue.capacity ? p->oldest_news + 1 : 0;
+    }
 }
 
 /* ---- What the bot holds ---- */
@@ -96,12 +111,12 @@ static void note_picked_up(thought *t, uint32_t id, uint32_t kind, vec3 pos) {
     if (p->picked_up_count < MOST_PICKED_UP)
         p->picked_up[p->picked_up_count++] = (pickup){id, kind, pos};
     for (uint32_t i = 0; i < p->queue.count; i++)
-        if (thing_at(&p->queue, i)->id == id)
-            thing_at(&p->queue, i)->news = NEWS_VOID;
+        if (news_at(p, i)->id == id)
+            news_at(p, i)->news = NEWS_VOID;
 }
 
 void memory_feel_held(thought *t, const scene *now, uint32_t row) {
-    const thing *known = memory_find(&t->mind->memories, now->entities.id[row]);
+    thing *known = memory_find(&t->mind->memories, now->entities.id[row]);
     if (!known || !(known->flags & THING_MINE)) {
         if (senses_count_held(t, UINT32_MAX) >= MOST_HELD)
             return;
@@ -110,7 +125,7 @@ void memory_feel_held(thought *t, const scene *now, uint32_t row) {
     thing item;
     sight_read_entity(t, now, row, &item);
     item.pos = t->self.pos;
-    remember(t, &item, THING_MINE);
+    remember(t, known, &item, THING_MINE);
 }
 
 /* A thing that vanishes as the bot touches it was picked up. A key stays in its pocket. */
@@ -118,12 +133,11 @@ bool memory_feel_vanished(thought *t, uint32_t id) {
     thing *stored = memory_find(&t->mind->memories, id);
     const thing *known = stored;
     /* It may have run over the thing before the sight of it has sunk in. */
-    const thing_list *queue = &t->mind->perception->queue;
-    for (uint32_t i = 0; i < queue->count; i++)
-        if (thing_at(queue, i)->id == id && thing_at(queue, i)->news == NEWS_SEEN)
-            known = thing_at(queue, i);
-    if (!known || known->flags & (THING_HELD | THING_FLYING | THING_FORGOTTEN) ||
-        known->kind == KIND_PLAYER || known->kind == KIND_DOOR)
+    const perception *p = t->mind->perception;
+    for (uint32_t i = 0; i < p->queue.count; i++)
+        if (news_at(p, i)->id == id && news_at(p, i)->news == NEWS_SEEN)
+            known = news_at(p, i);
+    if (!known || !memory_is_takeable(known))
         return false;
     vec3 to = v3_sub(known->pos, t->self.pos);
     float reach = known->radius + 2 * t->radius + v3_length(t->self.vel) * t->dt;
@@ -169,10 +183,10 @@ void memory_read_markers(thought *t, const scene *now) {
         for (uint32_t i = 0; i < count && i < MOST_PLACES; i++) {
             thing marker, *it;
             sight_read_entity(t, now, rows[i], &marker);
-            const thing *known = memory_find(&t->mind->memories, marker.id);
+            thing *known = memory_find(&t->mind->memories, marker.id);
             bool new = !known;
             if (marker.id != t->mind->id && now->entities.holder[rows[i]] != t->mind->id &&
-                (it = remember(t, &marker, known ? known->flags & THING_SEEN : 0)) && new)
+                (it = remember(t, known, &marker, known ? known->flags & THING_SEEN : 0)) && new)
                 replace_landmark(t, it);
         }
     }

@@ -175,18 +175,37 @@ static inline bool might_notice(const thought *t, const viewpoint *v, uint32_t k
            (faced | felt | (table->holder[p->row] == t->mind->id));
 }
 
+/* Reads up to three values too many. Compilers make vector code of it. */
+static inline int32_t count_below(const int32_t *values, int32_t count, int32_t limit) {
+    int32_t below[4] = {0};
+    for (int32_t i = 0; i < count; i += 4)
+        for (int32_t k = 0; k < 4; k++)
+            below[k] += values[i + k] < limit;
+    return below[0] + below[1] + below[2] + below[3];
+}
+
 /* False once it has met too many within feeling. */
 static bool consider_points(thought *t, survey *s, uint32_t kinds, const spatial_point **points,
                             uint32_t count, float visible) {
-    const viewpoint *v = s->view;
-    uint32_t kept = 0;
+    const viewpoint own = *s->view, *v = &own;  /* a copy, which the stores below cannot touch */
+    int32_t keys[MOST_IN_A_PILE + 4], kept = 0; /* a squared distance's top bits, and the point's number */
     for (uint32_t i = 0; i < count; i++) {
-        points[kept] = points[i];
+        vec2 to = v2(points[i]->x - v->eye.x, points[i]->y - v->eye.y);
+        float squared = v2_dot(to, to);
+        int32_t bits;
+        memcpy(&bits, &squared, sizeof bits);
+        keys[kept] = (bits & -MOST_IN_A_PILE) | (int32_t)i;
         kept += might_notice(t, v, kinds, points[i]);
     }
-    for (uint32_t i = 0; i < kept && s->piled < MOST_IN_A_PILE; i++) {
-        vec2 to = v2(points[i]->x - v->eye.x, points[i]->y - v->eye.y);
-        consider(t, s, points[i]->row, -1, visible);
+    /* Nearest first, so that no sight line is spent on a thing that nearer ones push out. */
+    const spatial_point *sorted[MOST_IN_A_PILE];
+    for (int32_t i = 0; i < 4; i++)
+        keys[kept + i] = INT32_MAX;
+    for (int32_t i = 0; i < kept; i++)
+        sorted[count_below(keys, kept, keys[i])] = points[keys[i] & (MOST_IN_A_PILE - 1)];
+    for (int32_t i = 0; i < kept && s->piled < MOST_IN_A_PILE; i++) {
+        vec2 to = v2(sorted[i]->x - v->eye.x, sorted[i]->y - v->eye.y);
+        consider(t, s, sorted[i]->row, -1, visible);
         s->piled += v2_dot(to, to) < v->feel * v->feel;
     }
     return s->piled < MOST_IN_A_PILE;
@@ -203,9 +222,11 @@ static void sweep_ring(thought *t, survey *s, uint32_t kinds, float beyond, floa
             float squared = (p->x - eye.x) * (p->x - eye.x) + (p->y - eye.y) * (p->y - eye.y);
             batch[count] = p;
             count += (uint32_t)(squared <= outer) & (squared > inner);
-            if (count == COUNT_OF(batch) && !consider_points(t, s, kinds, batch, count, visible))
+            if (count < COUNT_OF(batch))
+                continue;
+            if (!consider_points(t, s, kinds, batch, count, visible))
                 return;
-            count %= COUNT_OF(batch);
+            count = 0;
         }
     }
     consider_points(t, s, kinds, batch, count, visible);
@@ -239,7 +260,7 @@ static void sweep(thought *t, survey *s, float within, float visible) {
     if (!crowded)
         return;
     within *= 1.001f;
-    float near = p->enough > 0 ? clampf(1.3f * p->enough, 2 * s->view->feel, within) : within;
+    float near = p->enough > 0 ? clampf(1.15f * p->enough, 2 * s->view->feel, within) : within;
     sweep_ring(t, s, crowded, 0, near, visible);
     p->enough = attention_span(b, s, crowded);
     if (near < within && s->piled < MOST_IN_A_PILE && p->enough > 0.999f * near) {
@@ -250,7 +271,6 @@ static void sweep(thought *t, survey *s, float within, float visible) {
 
 static void gather(thought *t, survey *s) {
     const viewpoint *v = s->view;
-    const entity_table *table = &v->scene->entities;
     perception *p = t->mind->perception;
     uint32_t row;
     if (v->scene->game_sight) {
@@ -261,18 +281,22 @@ static void gather(thought *t, survey *s) {
         return;
     }
     sweep(t, s, maxf(v->range, v->feel), v->range);
-    /* What it is watching stays in sight a little further. */
-    for (const glimpse *g = p->glimpses.items; g && g < p->glimpses.items + p->glimpses.count; g++) {
-        row = g->row < table->count && table->id[g->row] == g->id ? g->row : scene_row(v->scene, g->id);
-        vec3 to = row == NO_ENTITY ? v3(0, 0, 0) : v3_sub(table->pos[row], v->eye);
-        if (v3_dot(to, to) > 0.99f * v->range * v->range)
+    /* What it watches on its way out of range stays in sight a little further, unless nearer things fill its
+     * attention. */
+    uint8_t within_range[COUNT_OF(s->counts)];
+    memcpy(within_range, s->counts, sizeof within_range);
+    for (uint32_t i = 0; i < p->glimpses.count; i++) {
+        const glimpse *g = &p->glimpses.items[i];
+        if (g->near_edge && within_range[g->group] < s->attention &&
+            (row = scene_row(v->scene, g->id)) != NO_ENTITY)
             consider(t, s, row, v->range, v->lose);
     }
 }
 
-static void lose_sight(thought *t, const scene *now, uint32_t id) {
-    uint32_t row = scene_row(now, id);
-    if (row == NO_ENTITY ? memory_feel_vanished(t, id) : now->entities.holder[row] == t->mind->id)
+static void lose_sight(thought *t, const scene *now, const glimpse *last) {
+    uint32_t id = last->id, row = scene_row(now, id);
+    if (row == NO_ENTITY ? last->takeable && memory_feel_vanished(t, id)
+                         : now->entities.holder[row] == t->mind->id)
         return;
     bool gone =
         row == NO_ENTITY || (now->entities.holder[row] != NO_ENTITY &&
@@ -287,7 +311,7 @@ static glimpse report(thought *t, const scene *now, uint32_t row, const glimpse 
         return *last;
     thing seen;
     sight_read_entity(t, now, row, &seen);
-    glimpse g = {seen.id, signature_of(t->brain, &seen), t->now};
+    glimpse g = {seen.id, signature_of(t->brain, &seen), t->now, .takeable = memory_is_takeable(&seen)};
     if (last && last->signature == g.signature)
         return *last;
     thing *item = news_add(p, NEWS_SEEN, seen.id, t->now);
@@ -314,13 +338,14 @@ void sight_look(thought *t, const viewpoint *v) {
             while (at < unmatched && old[at].id != s.nearest[group][i].id)
                 at++;
             fresh[count++] = report(t, v->scene, s.nearest[group][i].row, at < unmatched ? &old[at] : NULL);
-            fresh[count - 1].row = s.nearest[group][i].row;
+            fresh[count - 1].group = (uint8_t)group;
+            fresh[count - 1].near_edge = s.nearest[group][i].distance > v->range / 2;
             if (at < unmatched)
                 old[at] = old[--unmatched];
         }
     }
     for (uint32_t i = 0; i < unmatched; i++)
-        lose_sight(t, v->scene, old[i].id);
+        lose_sight(t, v->scene, &old[i]);
     p->glimpses.count = 0;
     if (!array_reserve(&p->glimpses, count))
         p->failed = true;

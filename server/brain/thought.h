@@ -186,7 +186,8 @@ uint32_t query_count(thought *t, uint32_t index, bool seen_only);
 /* Each candidate that meets `where`, in turn, and then NULL. Start with `at` 0. */
 typedef struct {
     uint32_t at;
-    thing scratch; /* may hold the result */
+    uint64_t listed; /* which of the 64 memories before `at` are still to come */
+    thing scratch;   /* may hold the result */
 } query_cursor;
 const thing *query_next(thought *t, uint32_t index, query_cursor *cursor);
 /* Makes the query pick afresh when next asked. */

@@ -8,23 +8,24 @@ static void tell(seat *s, uint32_t number, const game_event *event) {
     b->thinks_now |= mind_receive(b->mind, event, &s->heard, &s->scene);
 }
 
-/* Returns the number of bodies that it looked at. A mind is told only of a noise that it might attend to. */
+/* Returns the number of bodies that it looked at. */
 static size_t spread_noise(seat *s, const game_event *event) {
     const scene *now = &s->scene;
     uint32_t source = event->source == NO_ENTITY ? NO_ENTITY : scene_row(now, event->source);
     uint32_t allies = source == NO_ENTITY ? 0 : now->entities.team[source];
     size_t work = 0;
-    float deaf = -1;
+    ear deaf = {-1, -1};
     spatial_walk walk = spatial_near(&now->bodies, v3_ground(event->pos), event->radius);
     for (const spatial_point *p, *end; spatial_next(&walk, &p, &end);) {
         for (work += 1 + (size_t)(end - p); p < end; p++) {
             uint32_t number = now->row_bots[p->row];
-            float *earshot = number == NO_ENTITY ? &deaf : &s->earshots.items[number];
-            float distance = v3_distance(now->entities.pos[p->row], event->pos);
-            int friendly = (allies != 0) & (now->entities.team[p->row] == allies);
-            if ((distance <= minf(event->radius, *earshot)) & !friendly) {
-                tell(s, number, event);
-                *earshot = mind_earshot(s->bots.items[number].mind);
+            ear *e = number == NO_ENTITY ? &deaf : &s->ears.items[number];
+            float distance = v3_distance(event->pos, now->entities.pos[p->row]);
+            int friendly = ((allies != 0) & (now->entities.team[p->row] == allies)) | (p->row == source);
+            if ((distance <= event->radius * e->hearing) & (e->hearing >= 0) & (distance < e->nearest) &
+                !friendly) {
+                s->bots.items[number].noise = sound_heard(now, p->row, source, &event->pos);
+                e->nearest = distance;
             }
         }
     }

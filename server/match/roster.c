@@ -214,7 +214,7 @@ bool seat_settle_bots(seat *s) {
     if (!add_lanes(s) || !array_reserve(&s->out_id, count) || !array_reserve(&s->out_buttons, count) ||
         !array_reserve(&s->out_move, 2 * count) || !array_reserve(&s->out_aim, 3 * count) ||
         !array_reserve(&s->out_rates, count) || !array_reserve(&s->radii, count) ||
-        !array_reserve(&s->earshots, count) || !array_reserve(&s->stances[0], count) ||
+        !array_reserve(&s->ears, count) || !array_reserve(&s->stances[0], count) ||
         !array_reserve(&s->stances[1], count))
         return false;
     double radius = 0, height = 0, range = 0;
@@ -223,7 +223,7 @@ bool seat_settle_bots(seat *s) {
     for (uint32_t i = 0; i < count; i++) {
         const bot *b = &s->bots.items[i];
         s->out_id.items[i] = b->body.id;
-        s->earshots.items[i] = INFINITY;
+        s->ears.items[i] = (ear){mind_hearing(b->mind), b->noise.waiting ? b->noise.distance : INFINITY};
         s->out_rates.items[i] = b->body.spec.moves == MOVES_FIRST_PERSON;
         s->stances[0].items[i] = s->stances[1].items[i] = (stance){0};
         s->side_view |= b->body.spec.moves == MOVES_PLATFORMER;

@@ -17,9 +17,16 @@ typedef struct {
     double think_time; /* when it next thinks */
     double spawn_time;
     mind *mind;
+    heard_sound noise; /* since it last thought */
     intent want;
     body body;
 } bot;
+
+/* All that a noise reads of a bot. */
+typedef struct {
+    float hearing; /* mind_hearing() */
+    float nearest; /* the distance of the bot's `noise`, or infinity */
+} ear;
 
 /* A run of bots that one thread steps together. The split depends on the number of bots alone, never on
  * threads. */
@@ -69,7 +76,7 @@ typedef struct {
     bool side_view;
     ARRAY(uint32_t) row_bots; /* entity row -> bot, or NO_ENTITY */
     ARRAY(float) radii;       /* by bot */
-    ARRAY(float) earshots;    /* by bot: at least mind_earshot() */
+    ARRAY(ear) ears;          /* by bot */
     ARRAY(stance) stances[2]; /* by bot: last tick's and this tick's, in turn */
     ARRAY(lane) lanes;
     event_log events;       /* those of the last reply; kept until the next input */

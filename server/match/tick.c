@@ -27,17 +27,19 @@ static void think(bot *b, const body_tick *tick) {
         b->think_time = now + THINK_SECONDS * (1 + b->body.id * 5 % THINK_PHASES) / THINK_PHASES;
     else if (b->think_time <= now)
         b->think_time += THINK_SECONDS * (1 + floor((now - b->think_time) / THINK_SECONDS));
-    mind_think(b->mind, &(mind_tick){tick->scene, tick->row, &b->body, b->appeared, tick->events}, &b->want);
-    b->appeared = b->thinks_now = false;
+    b->noise.waiting &= !b->appeared || b->noise.time == now;
+    mind_think(b->mind, &(mind_tick){tick->scene, tick->row, &b->body, b->appeared, tick->events, &b->noise},
+               &b->want);
+    b->appeared = b->thinks_now = b->noise.waiting = false;
 }
 
-static void step_bot(bot *b, const body_tick *tick, float *earshot, controller *out) {
+static void step_bot(bot *b, const body_tick *tick, ear *own_ear, controller *out) {
     b->appeared = !b->present;
     b->present = b->ever_present = true;
     body_observe(&b->body, tick, b->appeared);
     if (b->appeared || is_due(b, tick->scene)) {
         think(b, tick);
-        *earshot = INFINITY;
+        own_ear->nearest = INFINITY;
     }
     body_act(&b->body, &b->want, tick, out);
     /* The mind hears at once that a trip has ended, wherever in the tick that happened. */
@@ -86,15 +88,19 @@ static void serve_backlog(seat *s, lane *l, uint32_t first, uint32_t count, cons
 
 /* Each stage follows the pointers that the one before fetched, a step ago. */
 static void prefetch_bots(const bot *b, uint32_t left, const scene *now) {
-    if (left > 4)
-        prefetch(b + 4, offsetof(bot, body.response.fit));
-    if (left > 2) {
-        body_prefetch(&b[2].body);
-        if (is_due(b + 2, now))
-            mind_prefetch(b[2].mind);
+    if (left > 5)
+        prefetch(b + 5, offsetof(bot, body.response.fit));
+    if (left > 3) {
+        body_prefetch(&b[3].body);
+        if (is_due(b + 3, now))
+            mind_prefetch(b[3].mind);
     }
-    if (left > 1 && is_due(b + 1, now))
-        mind_prefetch_parts(b[1].mind);
+    if (left > 1) {
+        if (b[1].body.mover->prefetch)
+            b[1].body.mover->prefetch(&b[1].body, now);
+        if (is_due(b + 1, now))
+            mind_prefetch_parts(b[1].mind);
+    }
 }
 
 static void run_lane(void *context, uint32_t index) {
@@ -121,7 +127,7 @@ static void run_lane(void *context, uint32_t index) {
         if (b->row == NO_ENTITY) {
             miss_bot(b, &s->scene, &l->events);
         } else {
-            step_bot(b, &tick, &s->earshots.items[i], &c);
+            step_bot(b, &tick, &s->ears.items[i], &c);
             stuck += b->body.travel.stuck;
             backlog |= b->body.travel.wants_route;
             reshaped |= b->body.reshaped;

@@ -149,7 +149,7 @@ void seat_destroy(match *m, seat *s) {
     array_free(&s->bot_numbers.slots);
     array_free(&s->row_bots);
     array_free(&s->radii);
-    array_free(&s->earshots);
+    array_free(&s->ears);
     array_free(&s->stances[0]);
     array_free(&s->stances[1]);
     events_free(&s->events);

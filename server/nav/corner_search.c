@@ -5,8 +5,6 @@
 
 #include <float.h>
 
-#include "nav/boxes.h"
-
 enum { START, GOAL };
 /* Ground inside an OBSTACLE_AVOID box costs this many times its length on top. */
 #define AVOID_COST 24
@@ -198,10 +196,33 @@ static inline float estimate(const corner_search *s, uint32_t node) {
     return maxf(maxf(maxf(bounds[0], bounds[1]), maxf(bounds[2], bounds[3])), best);
 }
 
+/* How far inside the box a point lies. */
+static float depth_in(ground_box box, vec2 p) {
+    return maxf(minf(minf(p.x - box.low.x, box.high.x - p.x), minf(p.y - box.low.y, box.high.y - p.y)), 0);
+}
+
+/* A goal inside an obstacle costs extra from any side. Unless the estimates say so, the search looks
+ * everywhere for a cheaper way. */
+static void find_goal_box(corner_search *s) {
+    vec2 goal = s->query.to.pos;
+    overlay_cursor near =
+        overlay_near(s->query.overlay, OBSTACLE_BLOCKS | OBSTACLE_AVOID, goal, goal, s->grid->radius);
+    s->goal_depth = 0;
+    for (const nav_obstacle *o; (o = overlay_next(&near));) {
+        ground_box box = box_on_ground(o->low, o->high);
+        if (box_holds(box, goal) && depth_in(box_grown(box, s->grid->radius), goal) > s->goal_depth) {
+            s->goal_box = box_grown(box, s->grid->radius);
+            s->goal_depth = depth_in(s->goal_box, goal);
+        }
+    }
+}
+
 static inline void arrive(corner_search *s, uint32_t node, float cost, uint32_t parent) {
     search_node *n = &s->nodes.items[node];
     n->cost = cost;
     n->parent = parent;
+    if (s->goal_depth > 0 && !s->grid->graph.hops.count)
+        cost += AVOID_COST * maxf(s->goal_depth - depth_in(s->goal_box, place_of(s, node)), 0);
     s->failed |= !heap_push(&s->open, cost + s->query.greed * estimate(s, node), node);
 }
 
@@ -210,13 +231,14 @@ static inline bool improves(corner_search *s, uint32_t node, float cost) {
     return n->stamp == s->stamp && cost < n->cost;
 }
 
-static inline void follow(corner_search *s, uint32_t from, uint32_t to, float cost, bool unproven) {
+static inline void follow(corner_search *s, uint32_t from, uint32_t to, float cost, bool unproven,
+                          bool near_obstacles) {
     if (!improves(s, to, cost))
         return;
     if (unproven && (s->work++, !walls_clear(s->grid->blocked, place_of(s, from), place_of(s, to),
                                              s->grid->sites.radius)))
         return;
-    if (overlay_has_obstacles(s->query.overlay)) {
+    if (near_obstacles) {
         cost += obstacle_cost(s, from, to, NO_ID);
         if (!improves(s, to, cost))
             return;
@@ -250,6 +272,16 @@ static float going_rate(const corner_search *s, vec2 place) {
     return 1 + s->query.noise * rng_unit(&mixed);
 }
 
+/* No link shorter than this meets an obstacle. A link's turns lie within a pitch of the sites that it is
+ * measured between. */
+static float room_from_obstacles(const corner_search *s, vec2 place) {
+    if (!overlay_has_obstacles(s->query.overlay))
+        return INFINITY;
+    const double *pitch = s->grid->sites.pitch;
+    return v2_distance(box_clamp(s->obstacle_bounds, place), place) - s->grid->radius -
+           2 * (float)(pitch[0] + pitch[1]);
+}
+
 static void expand(corner_search *s, uint32_t node) {
     const corner_graph *graph = &s->grid->graph;
     vec2 place = place_of(s, node);
@@ -257,6 +289,7 @@ static void expand(corner_search *s, uint32_t node) {
     bool again = s->nodes.items[node].stamp > s->stamp;
     s->nodes.items[node].stamp = s->stamp + 1;
     s->current = node;
+    float room = room_from_obstacles(s, place);
     if (!again && node < graph->count) {
         const corner_link *link = &graph->links[graph->corners[node].first_link];
         const corner_link *end = &graph->links[graph->corners[node + 1].first_link];
@@ -265,12 +298,13 @@ static void expand(corner_search *s, uint32_t node) {
             if (link->corner & HOP)
                 follow_hop(s, link->corner & ~HOP, cost + link->distance * rate);
             else
-                follow(s, node, link->corner, cost + link->distance * rate, false);
+                follow(s, node, link->corner, cost + link->distance * rate, false, link->distance >= room);
     }
     while (s->nodes.items[node].first_tie != NO_ID) {
         search_tie t = s->ties.items[s->nodes.items[node].first_tie];
         s->nodes.items[node].first_tie = t.next;
-        follow(s, node, t.to, cost + v2_distance(place, place_of(s, t.to)) * rate, t.unproven);
+        follow(s, node, t.to, cost + v2_distance(place, place_of(s, t.to)) * rate, t.unproven,
+               room < INFINITY);
     }
 }
 
@@ -301,8 +335,14 @@ static bool reset(corner_search *s) {
     }
     if (!array_reserve(&s->obstacles, obstacles))
         return false;
-    for (uint32_t i = 0; i < obstacles; i++)
+    ground_box all = {{INFINITY, INFINITY}, {-INFINITY, -INFINITY}};
+    for (uint32_t i = 0; i < obstacles; i++) {
         s->obstacles.items[i] = (search_obstacle){NO_ID, 0, NO_ID};
+        const nav_obstacle *o = &s->query.overlay->by_x.items[i].obstacle;
+        all = (ground_box){v2(minf(all.low.x, o->low.x), minf(all.low.y, o->low.y)),
+                           v2(maxf(all.high.x, o->high.x), maxf(all.high.y, o->high.y))};
+    }
+    s->obstacle_bounds = all;
     s->stamp += 2;
     s->spots.count = s->ties.count = s->open.count = 0;
     s->current = NO_ID;
@@ -323,6 +363,7 @@ void corner_search_begin(corner_search *s, const grid_space *grid, const corner_
     uint32_t start_site = join_graph(s, start, query->from, OUTWARD);
     uint32_t goal_site = join_graph(s, goal, query->to, INWARD);
     bound_goal(s);
+    find_goal_box(s);
     tie(s, start, goal, true);
     if (start_site != start || goal_site != goal)
         tie(s, start_site, goal_site, true);

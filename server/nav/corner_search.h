@@ -1,5 +1,6 @@
 /* A* over the corner graph, round the obstacles of an overlay. */
 #pragma once
+#include "nav/boxes.h"
 #include "nav/grid_space.h"
 #include "nav/heap.h"
 
@@ -42,6 +43,9 @@ typedef struct {
     heap open;
     uint32_t stamp, current;
     landmark_distances goal_least, goal_most;
+    ground_box goal_box; /* the obstacle that the goal lies deepest in, if `goal_depth` is not 0 */
+    float goal_depth;
+    ground_box obstacle_bounds;
     float patches_per_unit;
     int work;
     bool failed;
