@@ -166,11 +166,8 @@ static void feel_neighbours(stride *s, neighbour *near, vec2 wish) {
 }
 
 void avoid_prefetch(const body *b, const scene *now) {
-    const walker *w = b->state;
-    const avoidance *a = &w->avoid;
-    if (w->held + now->dt < w->calm)
-        return;
-    for (unsigned i = 0; i < a->listed; i++) {
+    const avoidance *a = &((const walker *)b->state)->avoid;
+    for (unsigned i = 0; !b->coasting && i < a->listed; i++) {
         uint32_t row = a->rows[i];
         if (row >= now->entities.count)
             continue;

@@ -31,6 +31,7 @@ typedef struct body {
     uint32_t id;
     vec3 pos, vel, facing; /* as of this tick; `facing` is a unit vector */
     bool jumped;           /* it has just appeared, or moved further in a tick than it could have walked */
+    bool coasting;         /* the mover expects its next step to read only the start of its state */
     bool stunned;          /* the game ignores its controller for now */
     vec2 heading; /* the unit vector along which it is going, or zero: where LOOK_AHEAD looks. A mover may set
                      it */
@@ -75,7 +76,7 @@ void body_act(body *b, intent *want, const body_tick *tick, controller *out);
 
 /* Ahead of its step, once the body itself is at hand. */
 static inline void body_prefetch(const body *b) {
-    prefetch(b->state, 384);
-    if (b->travel.status == TRAVEL_MOVING)
+    prefetch(b->state, b->coasting ? 64 : 384);
+    if (b->travel.status == TRAVEL_MOVING && !b->coasting)
         prefetch(b->travel.route.items + b->travel.next, 1);
 }

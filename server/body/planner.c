@@ -2,6 +2,9 @@
 
 /* A search that drags on gets more steps, up to this many times the budget. */
 enum { MOST_HURRY = 4, TICKS_BEFORE_HURRY = 10 };
+/* Many requests at once are spread over this long. */
+#define BACKLOG_SECONDS 0.42f
+enum { SEARCHES_AVERAGED = 32 };
 
 typedef struct {
     const nav_space *space;
@@ -13,7 +16,10 @@ struct planner {
     nav_search *running;
     uint32_t owner, request;
     int steps, ticks_running;
-    nav_overlay beliefs; /* the owner's, as they were at the start */
+    float backlog_seconds;
+    float spent;                         /* steps, on the search under way */
+    float usual_steps, searches_counted; /* the mean of recent searches */
+    nav_overlay beliefs;                 /* the owner's, as they were at the start */
 };
 
 planner *planner_create(void) {
@@ -42,10 +48,14 @@ void planner_forget(planner *p, const nav_space *space) {
     }
 }
 
-void planner_begin_tick(planner *p, int steps) {
+void planner_begin_tick(planner *p, float least, float most, uint32_t waiting, float dt) {
     p->ticks_running = p->running && p->steps <= 0 ? p->ticks_running + 1 : 0;
+    p->backlog_seconds = waiting ? p->backlog_seconds + dt : 0;
+    float ticks_left = maxf(BACKLOG_SECONDS - p->backlog_seconds, 0.05f) / dt;
+    float needed = maxf((float)waiting / ticks_left, minf((float)waiting, 2)) * p->usual_steps;
+    float steps = clampf(maxf(needed, p->running ? 2 * p->spent : 0), least, most);
     int hurry = 1 + p->ticks_running / TICKS_BEFORE_HURRY;
-    p->steps = steps * (hurry < MOST_HURRY ? hurry : MOST_HURRY);
+    p->steps = (int)steps * (hurry < MOST_HURRY ? hurry : MOST_HURRY);
 }
 
 bool planner_is_serving(const planner *p, const body *b) {
@@ -71,6 +81,7 @@ void planner_start(planner *p, const body *b, const nav_query *query) {
     p->owner = b->id;
     p->request = b->travel.request;
     p->ticks_running = 0;
+    p->spent = 0;
     nav_query own = *query;
     own.overlay = &p->beliefs;
     if (p->running)
@@ -78,8 +89,13 @@ void planner_start(planner *p, const body *b, const nav_query *query) {
 }
 
 route_progress planner_advance(planner *p, route *out) {
+    int before = p->steps;
     route_progress progress = p->running ? nav_search_advance(p->running, &p->steps, out) : ROUTE_NO_MEMORY;
-    if (progress != ROUTE_SEARCHING)
-        p->running = NULL;
+    p->spent += (float)(before - p->steps);
+    if (progress == ROUTE_SEARCHING)
+        return progress;
+    p->running = NULL;
+    p->searches_counted = minf(p->searches_counted + 1, SEARCHES_AVERAGED);
+    p->usual_steps += (p->spent - p->usual_steps) / p->searches_counted;
     return progress;
 }

@@ -9,7 +9,9 @@ void planner_destroy(planner *p);
 /* Call it before the space is destroyed. */
 void planner_forget(planner *p, const nav_space *space);
 
-void planner_begin_tick(planner *p, int steps);
+/* Sets this tick's steps, between `least` and `most`: enough to serve those that are `waiting` in good time,
+ * and no more. */
+void planner_begin_tick(planner *p, float least, float most, uint32_t waiting, float dt);
 /* Whether the search under way is the one that this body asked for last. */
 bool planner_is_serving(const planner *p, const body *b);
 bool planner_has_steps(const planner *p);

@@ -65,6 +65,7 @@ static float calm_seconds(const stride *s, float reach) {
 
 vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, forecast ahead) {
     state->held += tick->scene->dt;
+    b->coasting = state->held + tick->scene->dt < state->calm;
     if (state->held < state->calm && b->travel.status == TRAVEL_MOVING &&
         b->travel.route_version == state->route_version && want->pace == state->pace && !b->jumped) {
         *tick->stance = (stance){b->heading, b->heading, 1};
@@ -79,6 +80,7 @@ vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, f
                 b->spec.speed * (b->spec.digital && want->pace > 0 ? 1 : want->pace),
                 room_round(b, state)};
     state->held = state->calm = 0;
+    b->coasting = false;
     state->buttons = 0;
     if (want->trip != state->trip || want->go != GO_TO) {
         state->trip = want->trip;
@@ -102,6 +104,7 @@ vec2 walker_steer(body *b, walker *state, intent *want, const body_tick *tick, f
     state->wanted = avoid_walls(&s, avoid_bodies(&s, wanted), reach);
     state->pace = want->pace;
     state->calm = moving ? calm_seconds(&s, reach) : 0;
+    b->coasting = tick->scene->dt < state->calm;
     return state->wanted;
 }
 

@@ -9,6 +9,8 @@ typedef struct {
     /* The velocity last chosen, which is kept for `calm` seconds. */
     vec2 wanted;
     float pace, calm, held;
+    uint32_t buttons; /* that moving needs on this tick */
+    vec2 keys;        /* a digital stick's last direction */
 
     /* The leg being walked, which ends a little outside the route's own corner. */
     uint32_t route_version;
@@ -44,9 +46,6 @@ typedef struct {
     /* A step that is not walked. */
     uint8_t phase, attempts;
     float phase_time;
-
-    uint32_t buttons; /* that moving needs on this tick */
-    vec2 keys;        /* a digital stick's last direction */
     avoidance avoid;
 } walker;
 

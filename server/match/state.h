@@ -34,8 +34,8 @@ typedef struct {
     struct planner *planner;
     event_log events;
     uint32_t stuck;
-    uint32_t cursor; /* the bot whose turn at the planner comes next */
-    bool backlog;    /* some bot is waiting for the planner */
+    uint32_t cursor;  /* the bot whose turn at the planner comes next */
+    uint32_t backlog; /* how many bots are waiting for the planner */
     bool reshaped;
 } lane;
 

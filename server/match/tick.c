@@ -11,7 +11,9 @@ enum { THINK_PHASES = 12 };
 
 /* Search steps for a second of game time: a floor for the seat, and a share for each bot. */
 #define SEAT_STEPS 180000.f
-#define BOT_STEPS 240.f
+#define BOT_STEPS 280.f
+/* While few wait for routes, a large match spends as little as one part in this many. */
+#define MOST_THRIFT 5.f
 
 static bool has_ended(travel_status status) {
     return status >= TRAVEL_ARRIVED;
@@ -108,15 +110,16 @@ static void run_lane(void *context, uint32_t index) {
     lane *l = &s->lanes.items[index];
     uint32_t first = (uint32_t)((uint64_t)s->bots.count * index / s->lanes.count);
     uint32_t end = (uint32_t)((uint64_t)s->bots.count * (index + 1) / s->lanes.count);
-    float steps = maxf(SEAT_STEPS / (float)s->lanes.count, BOT_STEPS * (float)(end - first));
-    planner_begin_tick(l->planner, (int)(steps * clampf(s->scene.dt, 1.f / 120, 0.1f)));
+    float lanes = (float)s->lanes.count, dt = clampf(s->scene.dt, 1.f / 120, 0.1f);
+    float most = maxf(SEAT_STEPS / lanes, BOT_STEPS * (float)(end - first)) * dt;
+    planner_begin_tick(l->planner, most / minf(lanes, MOST_THRIFT), most, l->backlog, dt);
     body_tick tick = {.scene = &s->scene, .events = &l->events, .planner = l->planner};
     if (l->backlog)
         serve_backlog(s, l, first, end - first, &tick);
 
     stance *stances = s->stances[s->scene.step & 1].items;
-    uint32_t stuck = 0;
-    bool backlog = false, reshaped = false;
+    uint32_t stuck = 0, backlog = 0;
+    bool reshaped = false;
     for (uint32_t i = first; i < end; i++) {
         bot *b = &s->bots.items[i];
         prefetch_bots(b, end - i, &s->scene);
@@ -129,7 +132,7 @@ static void run_lane(void *context, uint32_t index) {
         } else {
             step_bot(b, &tick, &s->ears.items[i], &c);
             stuck += b->body.travel.stuck;
-            backlog |= b->body.travel.wants_route;
+            backlog += b->body.travel.wants_route;
             reshaped |= b->body.reshaped;
         }
         write_controls(s, i, b->body.spec.moves, &c);

@@ -15,7 +15,7 @@
 #include "tests/support/timing.h"
 #include "tests/support/trips.h"
 
-enum { WARM_TICKS = 120, TICKS = 240, CELLS_PER_BOT = 64, ROUNDS = 3 };
+enum { WARM_TICKS = 120, TICKS = 240, CELLS_PER_BOT = 64, ROUNDS = 3, BURST_TICK = 240 };
 #define GOAL_RANGE 60.f
 
 typedef struct {
@@ -42,11 +42,11 @@ static void note_tick(void *context, int tick, const physics_body *bodies, int c
     m->wall[tick] = (double)m->wall_ns;
     m->cpu_before = m->host.snapshot_ns;
     m->wall_ns = 0;
-    bool waiting = false;
-    for (int i = 0; i < count && !m->all_routed_at; i++)
+    bool waiting = tick < BURST_TICK;
+    for (int i = 0; i < count && !waiting && !m->all_routed_at; i++)
         waiting |= m->host.match->seats[0]->bots.items[i].body.travel.status == TRAVEL_PLANNING;
     if (!waiting && !m->all_routed_at)
-        m->all_routed_at = tick + 1;
+        m->all_routed_at = tick + 1 - BURST_TICK;
 }
 
 static void run(meter *m, const level *l, int bots, float range, pool *workers) {
@@ -61,6 +61,7 @@ static void run(meter *m, const level *l, int bots, float range, pool *workers) 
                               .bots = bots,
                               .range = range,
                               .ticks = WARM_TICKS + TICKS,
+                              .fresh_goals_at = range == 0 ? BURST_TICK : 0,
                               .each_tick = note_tick,
                               .context = m});
 }
@@ -87,14 +88,14 @@ static void time_sizes(void) {
 
 static void time_burst(const level *l, const char *name) {
     static meter m;
-    double ratios[ROUNDS];
+    static double least[TICKS]; /* every round does the same work, so what differs is the machine's doing */
     for (int round = 0; round < ROUNDS; round++) {
         run(&m, l, 1000, 0, NULL);
-        /* The very first tick also touches each bot's memory for the first time. */
-        ratios[round] = percentile(m.cpu + 1, WARM_TICKS - 1, 1) / percentile(m.cpu + WARM_TICKS, TICKS, 0.5);
+        for (int i = 0; i < TICKS; i++)
+            least[i] = round ? fmin(least[i], m.cpu[WARM_TICKS + i]) : m.cpu[WARM_TICKS + i];
     }
     printf("1,000 new goals at once on %s: all routed in %.2f s; the worst tick is %.1f times the median.\n",
-           name, m.all_routed_at / 60., percentile(ratios, ROUNDS, 0.5));
+           name, m.all_routed_at / 60., percentile(least, TICKS, 1) / percentile(least, TICKS, 0.5));
 }
 
 typedef struct {
@@ -148,13 +149,15 @@ static void time_workers(void) {
 
 int main(void) {
     time_sizes();
-    fault err;
-    const char *path = path_data("movingai/den520d.map");
-    level *l = path ? level_load(path, NULL, &err) : level_for(1000);
-    if (l)
-        time_burst(l, path ? "den520d" : "scattered blocks");
-    level_destroy(l);
-
+    static const char *const maps[] = {"movingai/den520d.map", "movingai/Berlin_0_256.map",
+                                       "movingai/brc202d.map", NULL};
+    for (size_t i = 0; i < COUNT_OF(maps); i++) {
+        const char *path = maps[i] ? path_data(maps[i]) : NULL;
+        level *l = path ? level_load(path, NULL, &(fault){0}) : maps[i] ? NULL : level_for(1000);
+        if (l)
+            time_burst(l, path ? strchr(maps[i], '/') + 1 : "scattered blocks");
+        level_destroy(l);
+    }
     time_workers();
     return 0;
 }

@@ -173,6 +173,10 @@ static void read_events(course *c) {
 }
 
 static void play_tick(course *c, int tick) {
+    for (int i = 0; tick && tick == c->o.fresh_goals_at && i < c->o.bots; i++) {
+        c->travelling -= c->runners[i].travelling;
+        begin_trip(c, i);
+    }
     const trip_options *o = &c->o;
     float dt = 1 / o->tick_rate;
     for (int i = 0; i < o->bots; i++) {

@@ -43,6 +43,7 @@ typedef struct {
     bool ghosts;        /* bodies pass through each other */
     const char *params; /* JSON, for the runner */
     int ticks;          /* if set, the run ends after this many, and no ideal times are worked out */
+    int fresh_goals_at; /* a tick on which every bot gets a new goal */
     void (*each_tick)(void *context, int tick, const physics_body *bodies, int count);
     void *context;
     const char *picture; /* a PNG of the trails */

@@ -126,8 +126,8 @@ TEST(a_websocket_gets_the_same_bytes_as_tcp) {
     ck_assert_str_eq(message_text(socket_receive(page), "type"), "spawned");
     for (int tick = 0; tick < TICKS; tick++) {
         peer_expect(tcp, "controls", SNAPSHOT, tick, 0.5 + 0.05 * tick);
-        ck_assert(socket_receive(page) && page->frame.size == frame_length(tcp->frame.data));
-        ck_assert_mem_eq(page->frame.data, tcp->frame.data + FRAME_HEADER_BYTES, page->frame.size);
+        ck_assert(socket_receive(page) && page->frame.size == tcp->frame.size);
+        ck_assert_mem_eq(page->frame.data, tcp->frame.data, page->frame.size);
     }
     free(padding);
     peer_close(tcp);
