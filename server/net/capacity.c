@@ -9,7 +9,7 @@
 
 #define MEASURE_SECONDS 0.95
 #define MEMORY_SHARE 0.8
-enum { BYTES_A_BOT = 4096, WORTH_GIVING_BACK = 8 << 20 };
+enum { BYTES_A_BOT = 4096, WORTH_GIVING_BACK = 8 << 20, TRIM_EVERY_NS = 500000000 };
 
 /* NaN if the file is missing, or does not start with two numbers (or one, if `second` is NULL). */
 static double read_numbers(const char *folder, const char *name, double *second) {
@@ -77,17 +77,21 @@ bool capacity_measure(server *s) {
     return true;
 }
 
-/* Other allocators do this unasked. */
+/* Other allocators do this unasked. Growth alone is no guide, since what is freed now may have been in use at
+ * the last time; so it is also done by the clock, for at most a hundredth of the time. */
 void capacity_give_back(server *s) {
     size_t resident = 0;
     uv_resident_set_memory(&resident);
-    if (resident < s->trimmed_bytes + WORTH_GIVING_BACK && resident < (size_t)s->options.max_memory_bytes)
+    uint64_t start = uv_hrtime();
+    if (start < s->next_trim_ns && resident < s->trimmed_bytes + WORTH_GIVING_BACK &&
+        resident < (size_t)s->options.max_memory_bytes)
         return;
 #ifdef __GLIBC__
     malloc_trim(0);
 #endif
     uv_resident_set_memory(&resident);
     s->trimmed_bytes = resident;
+    s->next_trim_ns = start + TRIM_EVERY_NS + 100 * (uv_hrtime() - start);
 }
 
 /* Each of these gives the limit that is in the way, or LIMIT_COUNT. */

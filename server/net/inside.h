@@ -137,6 +137,7 @@ struct server {
     tallies tallies;
     _Atomic double load;
     atomic_size_t trimmed_bytes; /* resident memory after it was last given back */
+    atomic_uint_fast64_t next_trim_ns;
 
     uv_mutex_t notice_lock; /* guards what follows */
     uv_async_t wake;
