@@ -158,6 +158,7 @@ TEST(a_first_frame_too_long_for_a_hello_is_refused_and_counted) {
     daemon_stop(&d);
 }
 
+#ifndef __SANITIZE_THREAD__ /* it is slow there, and all on the loop */
 TEST(http_connections_past_their_limit_are_closed_and_games_are_let_in) {
     struct rlimit files;
     getrlimit(RLIMIT_NOFILE, &files);
@@ -186,6 +187,7 @@ TEST(http_connections_past_their_limit_are_closed_and_games_are_let_in) {
     peer_close(game);
     daemon_stop(&d);
 }
+#endif
 
 TEST(silence_is_timed_out) {
     daemon_process d = daemon_start("--handshake-seconds 0.2 --idle-seconds 0.2");
@@ -230,6 +232,110 @@ TEST(a_torrent_of_messages_is_slowed_and_its_log_lines_are_thinned) {
         uv_sleep(2);
     daemon_stop(&d);
     peer_close(p);
+}
+
+#if !defined(__SANITIZE_ADDRESS__) && !defined(__SANITIZE_THREAD__) /* too many replies for those */
+static void send_torrent_and_world(void *p) {
+    static const uint8_t empty_frames[FRAME_HEADER_BYTES * (2 * LIMIT_MESSAGE_RATE + 1)];
+    buffer world = {0};
+    message_frame(&world, "{'type':'world'}");
+    if (peer_send_bytes(p, empty_frames, sizeof empty_frames))
+        peer_send_bytes(p, world.data, world.size);
+    buffer_free(&world);
+}
+
+TEST(a_connection_that_was_slowed_is_heard_again_and_loses_nothing) {
+    daemon_process d = daemon_start("--workers 1");
+    peer *p = peer_join(d.address);
+    uv_thread_t sender;
+    uv_thread_create(&sender, send_torrent_and_world, p);
+    ck_assert(peer_receive_frame(p));
+    static char ignored[1 << 20];
+    for (size_t left = p->frame.size * 2 * LIMIT_MESSAGE_RATE; left;) { /* the errors are all alike */
+        ssize_t size = recv(p->socket, ignored, left < sizeof ignored ? left : sizeof ignored, 0);
+        ck_assert(size > 0);
+        left -= (size_t)size;
+    }
+    ck_assert_str_eq(message_text(peer_receive(p), "type"), "ready");
+    uv_thread_join(&sender);
+    ck_assert(hits(&d, "messages_per_second") >= 1);
+    assert_playing(p);
+    peer_close(p);
+    daemon_stop(&d);
+}
+#endif
+
+/* A snapshot for each tick of a range, as the transport frames it. */
+static void add_ticks(buffer *out, bool web, int first, int end, int padding) {
+    for (buffer frame = {0}; first < end; first++, buffer_free(&frame)) {
+        message_frame(&frame, "{'type':'snapshot','tick':%d,'padding':'%0*d'}", first, padding, 0);
+        if (web)
+            socket_add_fragment(out, 0x82, frame.data + FRAME_HEADER_BYTES, frame_length(frame.data));
+        else
+            buffer_append(out, frame.data, frame.size);
+    }
+}
+
+static void send_either(peer *p, bool web, const char *text) {
+    (web ? socket_send : peer_send)(p, "%s", text);
+}
+
+/* Preparing the level holds the match up, while small and large messages gather behind it. */
+TEST_EACH(input_that_is_held_back_is_answered_in_order_over_tcp_and_websocket, 2) {
+    enum { TICKS = 6 };
+    daemon_process d = daemon_start("--workers 1");
+    peer *p = _i ? socket_connect(&d, "") : peer_join(d.address);
+    buffer ticks = {0};
+    add_ticks(&ticks, _i, 0, 2, 1);
+    add_ticks(&ticks, _i, 2, 4, LIMIT_QUEUED_INPUT + 1);
+    add_ticks(&ticks, _i, 4, TICKS, 1);
+    do {
+        send_either(p, _i, "{'type':'world','level':{'bounds':[0,0,99,99],'shapes':[{'circle':[9,9,3]}]}}");
+        send_either(p, _i,
+                    "{'type':'spawn','bots':[{'id':1,'brain':'runner','body':{'moves':'stick','radius':1,'"
+                    "speed':1}}]}");
+        ck_assert(peer_send_bytes(p, ticks.data, ticks.size));
+        for (int tick = -2; tick < TICKS; tick++) {
+            json_t *reply = _i ? socket_receive(p) : peer_receive(p);
+            ck_assert_str_eq(message_text(reply, "type"), tick == -2   ? "ready"
+                                                          : tick == -1 ? "spawned"
+                                                                       : "controls");
+            ck_assert(tick < 0 || message_number(reply, "tick") == tick);
+        }
+    } while (hits(&d, "queued_input_bytes") == 0);
+    buffer_free(&ticks);
+    peer_close(p);
+    daemon_stop(&d);
+}
+
+TEST(a_websocket_that_floods_and_never_reads_is_dropped) {
+    daemon_process d = daemon_start("--workers 1");
+    peer *other = join_world(&d), *page = socket_connect(&d, "");
+    socket_send(page, "{'type':'world'}");
+    buffer spawn = {0}, flood = {0};
+    crowd c = crowd_create(200, true);
+    crowd_spawn(&c, "runner", &spawn);
+    socket_add_fragment(&flood, 0x82, spawn.data + FRAME_HEADER_BYTES, frame_length(spawn.data));
+    add_ticks(&flood, true, 0, 2000, 1);
+    while (peer_send_bytes(page, flood.data, flood.size))
+        assert_playing(other);
+    ck_assert(hits(&d, "queued_output_bytes") == 1);
+    assert_playing(other);
+    peer_close(page), peer_close(other);
+    buffer_free(&spawn), buffer_free(&flood);
+    crowd_destroy(&c);
+    daemon_stop(&d);
+}
+
+TEST(a_peers_text_cannot_start_a_line_of_the_log) {
+    daemon_process d = daemon_start("--workers 1");
+    peer *p = peer_connect(d.address);
+    peer_expect(p, "welcome", "{'type':'hello','protocol':1,'match':'a\\nb\\u001bc\\u009bd'}");
+    peer_expect(p, "ready", "{'type':'world'}");
+    daemon_await_log(&d, "opened as");
+    assert_contains(daemon_log(&d), "a b c  d");
+    peer_close(p);
+    daemon_stop(&d);
 }
 
 TEST(a_server_without_file_descriptors_keeps_its_matches_and_recovers) {

@@ -116,7 +116,6 @@ TEST(a_websocket_gets_the_same_bytes_as_tcp) {
     peer_expect(tcp, "spawned", SPAWN);
     socket_send(page, WORLD);
     socket_send(page, SPAWN);
-    /* Enough at once that the server pauses reading, and resumes. */
     for (int tick = 0; tick < TICKS; tick++)
         socket_send(page,
                     "{'unknown':'%s','type':'snapshot','tick':%d,'entities':[{'id':1,'kind':'player','pos':[%"

@@ -169,6 +169,27 @@ static const struct {
      "gridTiles':["
      "{'px':[0,0],'t':4},{'px':[0,0],'t':7},{'px':[8,0],'t':7},{'px':[16,0],'t':7},{'px':[16,0],'t':4}]}]}]}",
      "#.#|"},
+    {SMALL "<tileset firstgid='5' tilewidth='16' tileheight='16'/><tileset firstgid='1' tilewidth='32' "
+           "tileheight='32' "
+           "tilerendersize='grid'><tile id='0'><objectgroup><object width='32' "
+           "height='32'/></objectgroup></tile></tileset>"
+           "<layer name='a'><data encoding='csv'>5,0,0,0,0,0,1,0</data></layer></map>",
+     "....|..#.|"},
+    {SMALL "<tileset firstgid='1' tilewidth='32' tileheight='16'><tile id='0'><objectgroup><object "
+           "width='16' height='16'/>"
+           "</objectgroup></tile></tileset><objectgroup name='solid'><object gid='2147483649' x='0' "
+           "y='16'/></objectgroup></map>",
+     ".#..|....|"},
+    {"{'width':2,'height':1,'tilewidth':8,'tileheight':8,'layers':[{'type':'objectgroup','name':'walls','"
+     "objects':[{'x':8,"
+     "'polygon':[{'x':0,'y':0},{'x':8,'y':0},{'x':8,'y':8},{'x':0,'y':8}]}]}]}",
+     ".#|"},
+    {"{'defs':{},'levels':[{'pxWid':32,'pxHei':16,'layerInstances':[{'__identifier':'Walls','__type':'"
+     "IntGrid','__gridSize':16,"
+     "'__cWid':2,'__cHei':1,'intGridCsv':[0,1]},{'__identifier':'Obstacles','__type':'IntGrid','__gridSize':"
+     "8,'__cWid':4,"
+     "'__cHei':2,'intGridCsv':[1.0,0,0,0,0,0,0,0]}]}]}",
+     "#.##|..##|"},
     {"####\n#..\n# .#", "####|#..#|#..#|"},
     {"1,1,0,\n0,0,1,\n", "##.|..#|"},
     {"-1;0\n0;-1", ".#|#.|"},
@@ -285,6 +306,36 @@ TEST(objects_become_places_zones_and_portals) {
     level_portal portal = l->portals.items[0];
     ck_assert(portal.how == CROSS_TELEPORT && portal.one_way && portal.entry.x == 4 && portal.exit.x == 8);
     assert_contains(l->notes, "Goblin (1)");
+    level_destroy(l);
+}
+
+TEST(an_ldtk_portal_leads_to_the_entity_or_the_point_in_its_fields) {
+    fault err;
+    level *l = level_text_load("{'defs':{},'levels':[{'pxWid':64,'pxHei':16,'layerInstances':[{'__type':'"
+                               "Entities','__gridSize':16,'entityInstances':["
+                               "{'__identifier':'Key','iid':'k','px':[48,0]},"
+                               "{'__identifier':'Teleport','px':[0,0],'fieldInstances':[{'__identifier':'to',"
+                               "'__value':{'entityIid':'k'}}]},"
+                               "{'__identifier':'Lift','px':[16,0],'fieldInstances':[{'__identifier':'stops',"
+                               "'__value':[{'cx':2,'cy':0}]}]}]}]}]}",
+                               "none", &err);
+    ck_assert_msg(l, "%s", err.message);
+    ck_assert_uint_eq(l->portals.count, 2);
+    ck_assert(l->portals.items[0].entry.x == 8 && l->portals.items[0].exit.x == 56);
+    ck_assert(l->portals.items[1].entry.x == 24 && l->portals.items[1].exit.x == 40);
+    level_destroy(l);
+}
+
+TEST(an_isometric_map_in_screen_pixels_is_a_diamond) {
+    fault err;
+    const char *path = level_text_file(
+        "diamond.tmx", "<map orientation='isometric' width='2' height='2' tilewidth='64' tileheight='32'>"
+                       "<layer name='walls'><data encoding='csv'>0,1,0,0</data></layer></map>");
+    level *l = level_load(path, &(level_options){.projected = true}, &err);
+    ck_assert_msg(l, "%s", err.message);
+    ck_assert_uint_eq(tile_under(l, 96, 32), TILE_SOLID);
+    ck_assert_uint_eq(tile_under(l, 32, 32), 0);
+    ck_assert_uint_eq(tile_under(l, 5, 5), TILE_SOLID);
     level_destroy(l);
 }
 
