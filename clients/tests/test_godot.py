@@ -22,7 +22,7 @@ def is_running(pid: int) -> bool:
 class Godot(unittest.TestCase):
     def test_nodes(self) -> None:
         result = tools.result_of(*tools.godot(), "--fixed-fps", "30", "-s", "tests/nodes.gd", env={})
-        self.assertEqual(result, {"checks": 17, "failures": []})
+        self.assertEqual(result, {"checks": 22, "failures": []})
 
     def test_a_private_server_is_started_again_and_does_not_outlive_the_game(self) -> None:
         with Probe("godot", PATH=f"{tools.BUILD}:{os.environ['PATH']}") as probe:

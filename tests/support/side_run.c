@@ -191,6 +191,7 @@ static bool play(session *s) {
             busy |= !run->runners[i].said_arrived && !run->runners[i].said_failed;
         }
         run->buttons = due[0].buttons;
+        run->stick = v2(due[0].move.x, s->flip * due[0].move.y);
         for (size_t i = 0; i < run->lift_count; i++)
             move_lift(s, i, called, dt);
         for (uint32_t i = 0; i < count; i++)

@@ -45,6 +45,7 @@ typedef struct side_run {
     /* Optional. Called each tick before the snapshot is sent, and may add entities or move the bodies. */
     void (*meddle)(struct side_run *run, understudy *client, float time);
     uint32_t buttons; /* the first bot's, as last applied: 1 is `jump`, and 2 is `use` */
+    vec2 stick;       /* likewise */
 
     char complaint[1024]; /* the last error or warning */
     uint64_t server_ns, bot_ticks, hash;

@@ -414,3 +414,52 @@ TEST_EACH(a_chaser_drops_where_there_is_no_way_back_only_if_its_prey_stays, 2) {
     ck_assert_float_eq_tol(t.runner.body.feet.y, (_i ? 16 : 3) * CELL, 1);
     ck_assert_float_eq_tol(t.runner.body.feet.x, (_i ? 13.5f : 0.5f) * CELL, 2 * CELL);
 }
+
+/* A level whose only way from `a` to `b` is a portal from `c` to `d`. `real` is the level as the game has it.
+ */
+static const struct {
+    crossing how;
+    const char *const *rows, *const *real;
+} portal_levels[] = {
+    {CROSS_WALK, ROWS(".....#.....", ".....#.....", "a..c.#.d..b"),
+     ROWS("...........", "...........", "...........")},
+    {CROSS_LADDER,
+     ROWS("........", "........", "....d..b", "########", "........", "........", "........", "a...c..."),
+     ROWS("........", "........", "........", "####+###", "....H...", "....H...", "....H...", "....H...")},
+    {CROSS_DROP, ROWS("........", "........", "a...c...", "--------", "........", "........", "....d..b")},
+    {CROSS_DOOR, ROWS(".....#.....", ".....#.....", "a..c.#.d..b"),
+     ROWS("...........", "...........", "...........")},
+};
+
+static bool door_is_open;
+
+/* The door holds the body back until it is used. */
+static void work_door(side_run *run, understudy *client, float time) {
+    (void)client;
+    jumper *body = &run->runners[0].body;
+    door_is_open = time > 0 && (door_is_open || (run->buttons & 2 && body->feet.x > 2.5f * CELL));
+    if (!door_is_open)
+        body->feet.x = minf(body->feet.x, 5 * CELL - run->game.rules.half_width);
+}
+
+/* Down with jump lets the body through a one-way floor. */
+static void work_trapdoor(side_run *run, understudy *client, float time) {
+    (void)client, (void)time;
+    jumper *body = &run->runners[0].body;
+    if (run->buttons & 1 && run->stick.y > 0.5f && body->feet.y <= 3 * CELL && body->feet.y > 2 * CELL)
+        *body = (jumper){.feet = {body->feet.x, 3.2f * CELL}, .held = true};
+}
+
+TEST_EACH(it_walks_climbs_drops_and_opens_doors_as_portals_say, COUNT_OF(portal_levels) * SIDE_GAMES) {
+    int kind = _i / SIDE_GAMES;
+    crossing how = portal_levels[kind].how;
+    trip t;
+    trip_init(&t, portal_levels[kind].rows, _i);
+    level *real = portal_levels[kind].real ? side_level_from_rows(portal_levels[kind].real, CELL) : NULL;
+    t.run.real_level = real;
+    t.run.meddle = how == CROSS_DOOR ? work_door : how == CROSS_DROP ? work_trapdoor : NULL;
+    add_portal(&t, how, side_level_mark(t.rows, CELL, 'c'), side_level_mark(t.rows, CELL, 'd'), NO_ID, NULL);
+    play_to_goal(&t);
+    ck_assert_int_eq(t.runner.stuck, 0);
+    level_destroy(real);
+}

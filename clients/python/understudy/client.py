@@ -362,7 +362,7 @@ class Client:
         if not columns or not self._ready:
             return
         count = len(columns["id"]) // 4
-        for bot, move, aim, buttons in zip(
+        for bot, (move_x, move_y), aim, buttons in zip(
             map(self.bots.get, struct.unpack(f"<{count}I", columns["id"])),
             struct.iter_unpack("<2f", columns["move"]),
             struct.iter_unpack(f"<{self._dims}f", columns["aim"]),
@@ -370,7 +370,7 @@ class Client:
             strict=True,
         ):
             if bot is not None:
-                bot.move = move
+                bot.move = move_x, move_y
                 bot.aim = aim
                 if buttons != bot._held:
                     bot._hold(buttons)
