@@ -84,7 +84,7 @@ func _pack_stats() -> Dictionary:
 			if name != column_name:
 				column = _stat_column(stats, name)
 				column_name = name
-			column[row] = values[name]
+			column[row] = float(values[name])
 		row += 1
 	row = 0
 	for names in _stat_properties:
@@ -92,7 +92,7 @@ func _pack_stats() -> Dictionary:
 			if name != column_name:
 				column = _stat_column(stats, name)
 				column_name = name
-			column[row] = _parents[row].get(name)
+			column[row] = float(_parents[row].get(name))
 		row += 1
 	for name: String in stats:
 		stats[name] = stats[name].to_byte_array()
