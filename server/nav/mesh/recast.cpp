@@ -16,8 +16,7 @@ constexpr int MOST_FACES = 255;     // Recast's own limit for one polygon
 constexpr float WALL_ERROR = 1.05f; // in voxels; just over 1 turns a staircase of voxels into a straight wall
 constexpr float CRACK_SHARE = 0.7f; // of the radius
 constexpr int LONGEST_WALL_RADII = 24;
-constexpr int MERGED_REGION_RADII = 12;
-constexpr float SAMPLE_RADII = 2.5f; // how closely the ground under a polygon is measured
+constexpr float SAMPLE_RADII = 3; // how closely the ground under a polygon is measured
 
 // Recast crashes on a null allocation in many places, so ours throws instead, and lists the blocks. A bake
 // frees them all at its end, since Recast's own functions cannot free what is half built.
@@ -59,7 +58,7 @@ const rcSpan *span_near(const rcHeightfield &field, const recast_tile &tile, int
 bool fill_crack(rcContext &context, rcHeightfield &field, const recast_tile &tile, int x, int y, int way,
                 int top) {
     int widest = CRACK_SHARE * tile.radius, along_x = 1 - way, along_y = way;
-    for (int gap = 0;
+    for (int gap = 1;
          gap <= widest && x + along_x * (gap + 1) < field.width && y + along_y * (gap + 1) < field.height;
          gap++) {
         const rcSpan *other = span_near(field, tile, x + along_x * (gap + 1), y + along_y * (gap + 1), top);
@@ -75,12 +74,13 @@ bool fill_crack(rcContext &context, rcHeightfield &field, const recast_tile &til
 }
 
 bool fill_cracks(rcContext &context, rcHeightfield &field, const recast_tile &tile) {
-    for (int y = 0; y < field.height; y++)
-        for (int x = 0; x < field.width; x++)
+    for (int y = 0; y + 1 < field.height; y++)
+        for (int x = 0; x + 1 < field.width; x++)
             for (const rcSpan *span = field.spans[x + y * field.width]; span; span = span->next)
-                if (span->area != RC_NULL_AREA && !(fill_crack(context, field, tile, x, y, 0, span->smax) &&
-                                                    fill_crack(context, field, tile, x, y, 1, span->smax)))
-                    return false;
+                for (int way = 0; way < 2 && span->area != RC_NULL_AREA; way++)
+                    if (!span_near(field, tile, x + 1 - way, y + way, span->smax) &&
+                        !fill_crack(context, field, tile, x, y, way, span->smax))
+                        return false;
     return true;
 }
 
@@ -147,15 +147,16 @@ bool bake(const recast_tile *tile, const recast_triangles *triangles, recast_out
         return false;
     if (compact->spanCount == 0)
         return true;
-    int radius = tile->radius, merged = MERGED_REGION_RADII * radius;
-    bool baked = rcErodeWalkableArea(&quiet, radius, *compact) && rcBuildDistanceField(&quiet, *compact) &&
-                 rcBuildRegions(&quiet, *compact, tile->border, radius * radius, merged * merged) &&
+    // In tiles, layers give as few polygons as the watershed does, in far less time.
+    int radius = tile->radius;
+    bool baked = rcErodeWalkableArea(&quiet, radius, *compact) &&
+                 rcBuildLayerRegions(&quiet, *compact, tile->border, radius * radius) &&
                  rcBuildContours(&quiet, *compact, WALL_ERROR, LONGEST_WALL_RADII * radius, *contours);
     if (!baked || contours->nconts == 0)
         return baked;
     baked = rcBuildPolyMesh(&quiet, *contours, MOST_CORNERS, *mesh) &&
             rcBuildPolyMeshDetail(&quiet, *mesh, *compact, SAMPLE_RADII * radius * tile->cell,
-                                  tile->height * tile->layer / 16, *detail);
+                                  tile->height * tile->layer / 12, *detail);
     for (int i = 0; baked && i < mesh->npolys; i++)
         baked = hand_over(*tile, *mesh, *detail, i, output, context);
     return baked;
