@@ -232,8 +232,9 @@ TEST_EACH(a_route_that_is_looked_up_is_as_short_as_one_that_is_searched_for, 4) 
     level_destroy(noise);
 }
 
-/* A field of small squares with scattered posts, and a wall with one gap at its far end. */
-TEST(open_ground_of_many_small_polygons_takes_work_in_proportion) {
+/* A field of small squares with scattered posts, and a wall with one gap at its far end. Looked up, and
+ * searched. */
+TEST_EACH(open_ground_of_many_small_polygons_takes_work_in_proportion, 2) {
     enum { WIDE = 70, MOST_STEPS = 40 * WIDE * WIDE };
     level *field_grid = level_of_noise(&(rng){6}, WIDE, WIDE, 1, 0.02f), *l = level_create(NULL);
     level_grid *grid = &field_grid->grid;
@@ -249,6 +250,9 @@ TEST(open_ground_of_many_small_polygons_takes_work_in_proportion) {
     }
     ck_assert(level_finish(l, NULL));
     nav_space *space = mesh_space_for(l);
+    ck_assert(atlas_exists(&((mesh_space *)space)->atlas));
+    if (_i)
+        atlas_deinit(&((mesh_space *)space)->atlas);
     nav_search *search = nav_search_create(space);
     nav_overlay overlay = {0};
     route found = {0};
@@ -260,7 +264,7 @@ TEST(open_ground_of_many_small_polygons_takes_work_in_proportion) {
         ck_assert(overlay_set(&overlay, &(nav_obstacle){1, OBSTACLE_BLOCKS, v3_sub(gap, v3(1, 1, 1)),
                                                         v3_add(gap, v3(1, 1, 1))}));
     }
-    ck_assert_float_lt(route_length(&found), 1.04f * 2 * v3_distance(from, gap));
+    ck_assert_float_lt(route_length(&found), (_i ? 1.04f : 1.01f) * 2 * v3_distance(from, gap));
     ck_assert(route_clearance(grid, NULL, &found, 1) > 0.9 * PERSON.radius);
     array_free(&found);
     overlay_free(&overlay);

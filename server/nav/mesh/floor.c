@@ -6,7 +6,8 @@
  * climbs. */
 #define DROP_WEIGHT 0.75f
 #define CLIMB_WEIGHT 2.f
-#define SCRAPING_RADII 0.5f /* ground this near, in the same cell, is taken for the nearest */
+#define SCRAPING_RADII 0.5f       /* ground this near, in the same cell, is taken for the nearest */
+#define SOLE_STOREY_HEIGHTS 0.45f /* no other storey can be nearer than ground this near */
 
 box3 floor_bounds(const mesh_floor *f, uint32_t polygon) {
     const floor_polygon *p = &f->polygons.items[polygon];
@@ -53,8 +54,20 @@ static inline bool cell_at(const mesh_floor *f, vec2 at, size_t *cell, vec2 *off
     return true;
 }
 
+static inline bool is_on_likeliest(const mesh_floor *f, size_t cell, vec2 at, float z, spot *out) {
+    uint32_t polygon = f->likeliest[cell];
+    const floor_polygon *p = &f->polygons.items[polygon];
+    float reach = SOLE_STOREY_HEIGHTS * f->height;
+    if (z - p->high >= reach || depth_inside(f, polygon, at) < f->hair * f->hair)
+        return false;
+    *out = (spot){at, floor_height(f, polygon, at), polygon};
+    return fabsf(out->z - z) < reach;
+}
+
 /* Of the cell's ground that is within `reach` of the height. */
 static bool find_in_cell(const mesh_floor *f, size_t cell, vec2 at, float z, float reach, spot *out) {
+    if (is_on_likeliest(f, cell, at, z, out))
+        return true;
     float least = reach;
     for (uint32_t i = f->first_entry[cell]; i < f->first_entry[cell + 1]; i++) {
         uint32_t polygon = f->entries[i].polygon;
@@ -67,7 +80,7 @@ static bool find_in_cell(const mesh_floor *f, size_t cell, vec2 at, float z, flo
         if (fabsf(ground - z) < least) {
             least = fabsf(ground - z);
             *out = (spot){depth < f->hair * f->hair ? nudged(f, polygon, at) : at, ground, polygon};
-            if (least < 0.45f * f->height) /* no other storey can be nearer */
+            if (least < SOLE_STOREY_HEIGHTS * f->height)
                 break;
         }
     }
@@ -168,13 +181,6 @@ bool floor_nearest(const mesh_floor *f, vec3 pos, spot *out) {
     return over;
 }
 
-void floor_prefetch(const mesh_floor *f, vec3 pos) {
-    size_t cell;
-    vec2 off_centre;
-    if (cell_at(f, v3_ground(pos), &cell, &off_centre))
-        __builtin_prefetch(&f->entries[f->first_entry[cell]]);
-}
-
 float floor_room(const mesh_floor *f, vec3 pos) {
     size_t cell;
     vec2 off_centre;
@@ -267,5 +273,6 @@ void floor_deinit(mesh_floor *f) {
     bvh_deinit(&f->tree);
     free(f->first_entry);
     free(f->entries);
+    free(f->likeliest);
     *f = (mesh_floor){0};
 }

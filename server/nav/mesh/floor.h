@@ -40,6 +40,8 @@ typedef struct {
     int columns, rows;
     uint32_t *first_entry; /* for each cell, and one more */
     floor_entry *entries;
+    uint32_t *likeliest; /* for each cell, the lowest polygon at its centre, or else 0: a guess that is mostly
+                            in the cache */
 } mesh_floor;
 
 /* A place on the floor. `at` lies strictly inside the polygon. */
@@ -102,8 +104,6 @@ spot floor_spot(const mesh_floor *f, uint32_t polygon, vec2 at);
 bool floor_find(const mesh_floor *f, vec2 at, float z, spot *out);
 /* The spot that a position stands for, however far off the floor it is. True if it is right over the spot. */
 bool floor_nearest(const mesh_floor *f, vec3 pos, spot *out);
-/* Starts to fetch what floor_nearest() will read, so that two places can be found at once. */
-void floor_prefetch(const mesh_floor *f, vec3 pos);
 /* A lower bound on the distance to the floor's edge, which is never more than this many radii. */
 #define FLOOR_ROOM_RADII 12.f
 float floor_room(const mesh_floor *f, vec3 pos);

@@ -82,7 +82,8 @@ bool floor_index(mesh_floor *f) {
     choose_cells(f);
     size_t cells = (size_t)f->columns * (size_t)f->rows;
     f->first_entry = calloc(cells + 1, sizeof *f->first_entry);
-    if (!f->first_entry)
+    f->likeliest = calloc(cells, sizeof *f->likeliest);
+    if (!f->first_entry || !f->likeliest)
         return false;
     for (uint32_t i = 0; i < f->polygons.count; i++)
         visit_cells(f, i);
@@ -167,11 +168,24 @@ static bool measure_polygon(const mesh_floor *f, uint32_t polygon, surroundings 
     return true;
 }
 
+static void choose_likeliest(const mesh_floor *f, size_t cell) {
+    float lowest = INFINITY;
+    for (const floor_entry *e = f->entries + f->first_entry[cell]; e < f->entries + f->first_entry[cell + 1];
+         e++) {
+        if (e->room > 0 && e->z < lowest) {
+            lowest = e->z;
+            f->likeliest[cell] = e->polygon;
+        }
+    }
+}
+
 bool floor_measure_room(mesh_floor *f) {
     surroundings near = {.polygon = NO_ID};
     bool good = true;
     for (uint32_t i = 0; good && i < f->polygons.count; i++)
         good = measure_polygon(f, i, &near);
+    for (size_t cell = 0; cell < (size_t)f->columns * (size_t)f->rows; cell++)
+        choose_likeliest(f, cell);
     flood_deinit(&near.flood);
     array_free(&near.walls);
     return good;

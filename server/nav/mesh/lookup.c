@@ -8,7 +8,7 @@
 
 #define FIRST_SLACK 1.1f /* over the least that the route can cost */
 #define ROUNDING 1.0001f
-enum { FEW_SIGNS = 100, SIGNS_PER_STEP = 96, MOST_MEETINGS = 12 };
+enum { FEW_SIGNS = 200, SIGNS_PER_STEP = 96, MOST_MEETINGS = 12 };
 
 static const signpost_map *map_for(const mesh_space *m, int way) {
     return &m->atlas.maps[m->links.count ? way : LEAVING];
@@ -63,37 +63,52 @@ static float look_around(lookup_end *end, spot here, spot there, bool has_posts)
 }
 
 static inline void take_run(const signpost *restrict from, float cost, signpost *restrict to) {
+    memcpy(to, from, SIGN_RUN * sizeof *to);
+#pragma GCC unroll 8
     for (int i = 0; i < SIGN_RUN; i++)
-        to[i] = (signpost){from[i].hub, from[i].cost + cost};
+        to[i].cost = from[i].cost + cost;
 }
 
-/* Takes the signs of each outlook whose bound is within the limit. */
-static void take_signs(lookup_end *end, float limit) {
+/* Lists the outlooks whose bounds are within the limit, and starts to fetch their signs. */
+static void pick_leads(lookup_end *end, float limit) {
     lookup_lead *leads = end->leads;
-    uint32_t count = 0, taken = 0;
+    const float *bounds = end->bounds;
+    uint32_t count = 0;
     for (uint32_t i = 0, lanes = end->lanes; i < lanes; i++) { /* with no branch to mispredict */
         leads[count].lane = i;
-        count += end->bounds[i] <= limit;
-    }
-    for (const lookup_lead *lead = leads; lead < leads + count; lead++)
-        __builtin_prefetch(end->map->signs.items + end->first_sign[lead->lane]);
-    for (lookup_lead *lead = leads; lead < leads + count; lead++) {
-        const signpost *signs = end->map->signs.items + end->first_sign[lead->lane];
-        uint32_t size = end->first_sign[lead->lane + 1] - end->first_sign[lead->lane];
-        for (uint32_t i = 0; i < size; i += SIGN_RUN)
-            take_run(signs + i, end->costs[lead->lane], end->taken + taken + i);
-        lead->first = taken;
-        taken += size;
+        count += bounds[i] <= limit;
     }
     end->lead_count = count;
-    end->taken_count = taken;
+    for (const lookup_lead *lead = leads; lead < leads + count; lead++) {
+        const signpost *first = end->map->signs.items + end->first_sign[lead->lane],
+                       *last = end->map->signs.items + end->first_sign[lead->lane + 1];
+        __builtin_prefetch(first);
+        __builtin_prefetch(first + (last - first) / 2);
+        __builtin_prefetch(last);
+    }
+}
+
+static void take_signs(lookup_end *end) {
+    signpost *taken = end->taken;
+    for (lookup_lead *lead = end->leads, *last = lead + end->lead_count; lead < last; lead++) {
+        const signpost *signs = end->map->signs.items + end->first_sign[lead->lane];
+        uint32_t size = end->first_sign[lead->lane + 1] - end->first_sign[lead->lane];
+        float cost = end->costs[lead->lane];
+        for (uint32_t i = 0; i < size; i += SIGN_RUN)
+            take_run(signs + i, cost, taken + i);
+        lead->first = (uint32_t)(taken - end->taken);
+        taken += size;
+    }
+    end->taken_count = (uint32_t)(taken - end->taken);
 }
 
 /* Chooses the signs for the best hub, and returns the route's cost: infinity if there is none. */
 static float meet(route_lookup *l, float limit, int *steps) {
     lookup_end *start = &l->ends[LEAVING], *goal = &l->ends[ARRIVING];
-    take_signs(start, limit);
-    take_signs(goal, limit);
+    pick_leads(start, limit);
+    pick_leads(goal, limit);
+    take_signs(start);
+    take_signs(goal);
     const signpost *leaving = start->taken, *arriving = goal->taken;
     uint32_t leaving_count = start->taken_count, arriving_count = goal->taken_count, chosen = 0;
     float *hub_costs = l->hub_costs, best = INFINITY;
@@ -171,6 +186,7 @@ static float choose_way(route_lookup *l, const mesh_space *m, const spot ends[2]
 /* From the start up to the hub, and from there down to the goal. */
 static bool trace_way(route_lookup *l, const label_step *steps) {
     l->way.count = 0;
+    __builtin_prefetch(&steps[l->ends[ARRIVING].detail.step]);
     uint32_t leg = NO_ID;
     for (uint32_t at = l->ends[LEAVING].detail.step; at != NO_ID; leg = steps[at].arc, at = steps[at].next)
         if (!array_push(&l->way, (label_step){.node = steps[at].node, .arc = leg}))
