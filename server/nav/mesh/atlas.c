@@ -1,7 +1,7 @@
 #include "nav/mesh/drape.h"
 #include "nav/mesh/mesh_space.h"
 
-/* These hold preparing to about two seconds and 150 MB. */
+/* These hold preparing to a second or two, and about 200 MB. */
 enum { MOST_WAYPOINTS = 40000, MOST_OUTLOOKS = 2000000, MOST_WORK = 600000000 };
 enum { OUTLOOK_WORK = 2, WALK_WORK = 100 };
 

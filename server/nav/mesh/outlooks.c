@@ -115,9 +115,11 @@ bool outlooks_init(outlook_map *map, const mesh_space *m, uint32_t most) {
     *map = (outlook_map){0};
     caster c = {.floor = &m->floor, .waiting = no_ids(m->floor.polygons.count), .most = most};
     bool good = c.waiting;
-    for (uint32_t i = 0; good && i < m->waypoints.count && c.found.count <= most; i++)
+    for (uint32_t i = 0; good && i < m->waypoints.count && c.found.count <= c.most; i++) {
+        c.most = (uint32_t)work_allowed(most, i + 1, m->waypoints.count);
         good = cast_from(&c, &m->waypoints.items[i], i);
-    good = good && (c.found.count > most || sort_by_polygon(map, &c));
+    }
+    good = good && (c.found.count > c.most || sort_by_polygon(map, &c));
     free(c.waiting);
     array_free(&c.beams);
     array_free(&c.open);

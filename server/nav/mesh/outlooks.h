@@ -19,6 +19,12 @@ typedef struct {
     uint32_t longest; /* of one polygon's lists */
 } outlook_map;
 
+/* How much of a budget may be gone after some of a job's parts. A job that falls far behind stops early. */
+static inline int64_t work_allowed(int64_t budget, uint32_t done, uint32_t parts) {
+    int64_t allowed = budget / 8 + budget * done / parts;
+    return allowed < budget ? allowed : budget;
+}
+
 /* Leaves `first` NULL if there would be more than `most`. False when memory runs out. */
 bool outlooks_init(outlook_map *map, const mesh_space *m, uint32_t most);
 void outlooks_deinit(outlook_map *map);

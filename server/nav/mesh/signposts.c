@@ -214,8 +214,10 @@ bool signposts_init(signpost_map *map, const mesh_space *m, const outlook_map *o
     bool good = map->first_block && w.best && w.listed && array_push(&map->first_sign, 0);
     for (uint32_t i = 0; good && i < m->waypoints.count; i++)
         forget_hub(&w, i);
-    for (; good && w.polygon < polygons && w.work > 0; w.polygon++)
+    for (; good && w.polygon < polygons && w.work > 0; w.polygon++) {
         good = sign_polygon(&w, outlooks);
+        w.work = *work - w.work > work_allowed(*work, w.polygon + 1, polygons) ? 0 : w.work;
+    }
     for (int i = 0; good && i < SIGN_RUN; i++)
         good = array_push(&map->signs, (signpost){0});
     *work = w.work;
