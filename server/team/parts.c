@@ -81,8 +81,16 @@ void team_think(thought *t, uint32_t team) {
     report->speed = t->body->spec.speed;
     report->team = team;
     report->answers = false;
-    for (int i = 0; i < MOST_CLAIMS; i++)
+    /* Teammates that did not see a thing picked up would turn back for it, so its claim stays, in last place.
+     */
+    claim carried = {NO_ID, 0};
+    for (int i = MOST_CLAIMS; i-- > 0;) {
+        uint32_t id = report->claims[i].id;
+        const thing *it = id == NO_ID ? NULL : memory_find(&t->mind->memories, id);
+        carried.id = it && it->flags & THING_MINE ? id : carried.id;
         report->claims[i].id = NO_ID;
+    }
+    report->claims[MOST_CLAIMS - 1] = carried;
 }
 
 /* ---- Words ---- */
@@ -329,7 +337,7 @@ static behaviour_result make_claim(thought *t, const behaviour *b) {
     const thing *it = query_find(t, b->set[0].index);
     claim *claims = t->mind->member->report.claims;
     for (int i = 0; it && !(it->flags & (THING_PLACE | THING_LANDMARK)) && i < MOST_CLAIMS; i++)
-        if (claims[i].id == NO_ID) {
+        if (claims[i].id == NO_ID || claims[i].distance == 0) {
             claims[i] = (claim){it->id, v3_distance(t->self.pos, it->pos)};
             break;
         }
