@@ -149,11 +149,13 @@ static void quote_cells(char *text, const char *key) {
     }
 }
 
-/* Jansson drops the characters that it has no room for, and reads on, so its failures are noted here. */
-static _Thread_local bool json_lacked_memory;
+/* Jansson drops the characters that it has no room for, and reads on. If a text's last quote is one of them,
+ * it then writes past the end of its copy. So after one failure, nothing more is allocated for that document.
+ */
+static _Thread_local bool json_is_parsing, json_lacked_memory;
 
 static void *allocate_for_json(size_t size) {
-    void *block = malloc(size);
+    void *block = json_is_parsing && json_lacked_memory ? NULL : malloc(size);
     json_lacked_memory |= !block;
     return block;
 }
@@ -179,7 +181,9 @@ static json_t *parse_json(source *s, char *text, size_t size) {
     }
     json_error_t error;
     json_lacked_memory = false;
+    json_is_parsing = true;
     json_t *root = json_loadb(text, size, 0, &error);
+    json_is_parsing = false;
     if (json_lacked_memory) {
         json_decref(root);
         source_check(s, fail_memory(s->err));

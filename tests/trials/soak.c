@@ -96,14 +96,19 @@ TEST(a_long_run_with_churn_and_rogues_gives_no_wrong_reply_and_keeps_its_memory_
     socket_send(paused_page, "{'type':'world'}");
     ck_assert_str_eq(message_text(socket_receive(paused_page), "type"), "ready");
     uint64_t start = uv_hrtime();
-    double first_mb = 0, last_mb = 0;
+    /* The lowest of the first third and of the last, since a rogue's match may still be closing at any one.
+     */
+    double first_mb = INFINITY, last_mb = INFINITY;
     printf("resident MB after each round of rogues:");
     for (int round = 0; round < 2 || seconds_since(start) < seconds; round++) {
         for (int kind = 0; rogue_name(kind); kind++)
             misbehave_and_rest(&d, kind, start);
-        last_mb = settled_mb(&d);
-        first_mb = round == 0 ? last_mb : first_mb;
-        printf(" %.0f", last_mb);
+        double mb = settled_mb(&d), share = seconds_since(start) / seconds;
+        if (round == 0 || share < 1.0 / 3)
+            first_mb = fmin(first_mb, mb);
+        else if (share > 2.0 / 3)
+            last_mb = fmin(last_mb, mb);
+        printf(" %.0f", mb);
         fflush(stdout);
     }
     ending = true;
