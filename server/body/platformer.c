@@ -6,7 +6,7 @@
 
 #define STUCK_SECONDS 1.5f
 #define HOPELESS_SECONDS 4.f
-#define HESITATION_SECONDS 2.5f
+#define HESITATION_SECONDS 8.f
 enum { MOST_RESTARTS = 60 };
 
 static bool init(body *b, fault *err) {
@@ -319,10 +319,11 @@ static bool hangs_over_floor(const leap *l, uint32_t track) {
     return false;
 }
 
-/* Whoever it pursues may not stay down there, so it waits a little before a link with no way back. */
+/* Whoever it pursues may not stay down there, so it waits before a link that gives up half of the level. */
 static bool hesitates(leap *l, const side_link *link) {
     platformer *p = l->state;
-    if (!l->want->pursues || !link || side_reaches(l->space, link->to.track, link->from.track)) {
+    if (!l->want->pursues || !link ||
+        2 * side_count_reached(l->space, link->to.track) > side_count_reached(l->space, link->from.track)) {
         p->hesitated = 0;
         return false;
     }

@@ -127,7 +127,7 @@ typedef struct {
     float hindered;    /* seconds since */
     bool reported;     /* it owes a `freed` event */
     float backing_off; /* seconds left */
-    float hesitated;   /* seconds, before a link with no way back */
+    float hesitated;   /* seconds, before a link into a dead end */
     uint32_t restarts; /* times on this trip that it has found itself off its route */
     uint32_t doubted;  /* the request for a route whose failure it last looked into, plus one */
     uint32_t trip;

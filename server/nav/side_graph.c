@@ -118,7 +118,8 @@ static bool close_group(grouper *g, uint32_t root) {
             merged[slice.count - 1].last = run.last;
     }
     space->reached.count += slice.count;
-    return array_push(&space->groups, slice);
+    uint32_t so_far = space->tracks_before.items[number] + end - g->stacked;
+    return array_push(&space->tracks_before, so_far) && array_push(&space->groups, slice);
 }
 
 static uint32_t meet(grouper *g, uint32_t track, uint32_t parent) {
@@ -152,7 +153,8 @@ bool side_build_graph(side_space *space) {
     size_t count = space->terrain.tracks.count;
     grouper g = {space, calloc(count + 1, sizeof *g.visits), malloc((count + 1) * sizeof *g.stack)};
     space->group_of = malloc((count + 1) * sizeof *space->group_of);
-    bool ok = g.visits && g.stack && space->group_of && order_stops(space);
+    bool ok =
+        g.visits && g.stack && space->group_of && order_stops(space) && array_push(&space->tracks_before, 0);
     if (ok)
         memset(space->group_of, 0xff, count * sizeof *space->group_of);
     for (uint32_t i = 0; ok && i < count; i++)
@@ -170,4 +172,13 @@ bool side_reaches(const side_space *space, uint32_t from_track, uint32_t to_trac
         if (goal <= space->reached.items[i].last)
             return goal >= space->reached.items[i].first;
     return false;
+}
+
+uint32_t side_count_reached(const side_space *space, uint32_t track) {
+    side_slice runs = space->groups.items[space->group_of[track]];
+    uint32_t count = 0;
+    for (uint32_t i = runs.first; i < runs.first + runs.count; i++)
+        count += space->tracks_before.items[space->reached.items[i].last + 1] -
+                 space->tracks_before.items[space->reached.items[i].first];
+    return count;
 }

@@ -15,6 +15,7 @@ static void side_destroy(nav_space *base) {
     array_free(&space->links);
     array_free(&space->groups);
     array_free(&space->reached);
+    array_free(&space->tracks_before);
     free(space->stops);
     free(space->first_stop);
     free(space->group_of);

@@ -62,6 +62,7 @@ typedef struct {
     uint32_t *group_of;
     ARRAY(side_slice) groups;
     ARRAY(side_groups) reached;
+    ARRAY(uint32_t) tracks_before; /* each group, and one more */
 
     ARRAY(side_stretch) stretches; /* made with the zones */
     uint32_t *first_stretch;       /* for each platform, and one more */
@@ -90,6 +91,8 @@ float side_track_cost(const side_space *space, const nav_overlay *overlay, side_
 bool side_find_links(side_space *space, const level *l, bool estimated, fault *err);
 bool side_build_graph(side_space *space);
 bool side_reaches(const side_space *space, uint32_t from_track, uint32_t to_track);
+/* How many tracks can be reached from one, itself included. */
+uint32_t side_count_reached(const side_space *space, uint32_t track);
 /* The first stop on a place's track that is not before it. */
 uint32_t side_stop_after(const side_space *space, side_place place);
 

@@ -407,9 +407,9 @@ TEST_EACH(a_chaser_drops_where_there_is_no_way_back_only_if_its_prey_stays, 2) {
                    "##########.....", "##########.....", "##########.....", "##########.....",
                    "##########.....", "##########.....", "##########.....", "##########....."),
               0);
-    prey_in_pit = _i ? INFINITY : 2;
+    prey_in_pit = _i ? INFINITY : 5;
     t.run.meddle = show_prey;
-    t.run.seconds = 8;
+    t.run.seconds = 12;
     play(&t);
     ck_assert_float_eq_tol(t.runner.body.feet.y, (_i ? 16 : 3) * CELL, 1);
     ck_assert_float_eq_tol(t.runner.body.feet.x, (_i ? 13.5f : 0.5f) * CELL, 2 * CELL);
