@@ -276,8 +276,9 @@ func _deliver(event: Dictionary) -> void:
 		push_error("Understudy: %s%s" % [_prefix(entity), event.message])
 		error_received.emit(event.code, event.message)
 		return
-	var still_starting: bool = _server != null and event.get("code") == "disconnected" and _session.tick < 10
-	if event.type == "warning" and not still_starting:
+	if _server and event.get("code") == "disconnected" and _session.tick < 10:
+		return  # the private server is still starting
+	if event.type == "warning":
 		push_warning("Understudy: %s%s" % [_prefix(entity), event.message])
 	if entity is UnderstudyBot:
 		entity._receive(event)
