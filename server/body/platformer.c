@@ -381,6 +381,7 @@ static void adopt_space(leap *l) {
     p->now.room = p->now.ledge = p->ladder = p->end_track = NO_ID;
     p->last_link = NO_LINK;
     p->crossing.phase = CROSS_NOT;
+    p->yielding = 0;
     memset(p->failures, 0, sizeof p->failures);
 }
 
@@ -408,6 +409,8 @@ static void steer(leap *l) {
     crossing_state *c = &p->crossing;
     if (p->trip != t->trip)
         p->restarts = 0;
+    if (l->body->jumped)
+        p->yielding = 0;
     p->trip = t->trip;
     note_headway(l);
     check_freed(l);
@@ -439,6 +442,8 @@ static void steer(leap *l) {
     /* A link that it has not yet started across belongs to the route. */
     if (c->phase < CROSS_MAKING && (t->status != TRAVEL_MOVING || c->version != t->route_version))
         c->phase = CROSS_NOT;
+    if (t->status == TRAVEL_MOVING && crowd_yields(l))
+        return;
     if (t->status == TRAVEL_MOVING)
         follow_route(l);
     else if (t->status == TRAVEL_ARRIVED && !l->want->pass_through &&

@@ -81,9 +81,13 @@ typedef struct {
     bool backing;             /* to get a run-up */
     bool left_ground;         /* really, and not only in the forecast */
     bool bumped;              /* by another body, so a failure is not the link's fault */
+    float jostled;            /* seconds of that, in the air */
     swerve swerve;            /* in place of the pilot */
     uint32_t tries;           /* at finding one */
 } crossing_state;
+
+/* A flight that has been jostled for this long has come down on a pile of bodies. */
+#define PILE_SECONDS 0.5f
 
 enum { FAILURES_KEPT = 4 };
 
@@ -117,6 +121,8 @@ typedef struct {
     int solidity;     /* evidence that other bodies stop it; below 0, that it passes through them */
     bool touched;     /* by one, on this tick */
     uint32_t clashes; /* crossings in a row that they have spoilt */
+    side_place clash; /* the last one's take-off */
+    float clash_way;  /* 1 or -1: back from there */
     float yielding;   /* seconds left of letting them go first */
     float held_up;    /* seconds, by one on its floor */
 

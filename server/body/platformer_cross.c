@@ -288,7 +288,7 @@ static void approach_flight(leap *l) {
         platformer_run_to(l, link->from.feet.x, c->phase == CROSS_RUN_UP ? fabsf(link->flight.speed) : 0);
         return;
     }
-    if (platformer_finds_lag(l) || (c->phase == CROSS_APPROACH && crowd_yields(l)))
+    if (platformer_finds_lag(l))
         return;
     bool near = fabsf(off) < 0.6f * l->terrain->radius + fabsf(s->vel.x) * l->dt ||
                 (link->flight.rise == 0 && off * link->flight.speed > 0);

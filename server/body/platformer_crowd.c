@@ -3,6 +3,7 @@
 #include "body/platformer.h"
 
 #define FEEL_RADII 7.f
+#define CLEAR_RADII 9.f /* from a take-off that it leaves to others */
 enum { MOST_FELT = 32, SURE_OF_SOLIDS = 2, MOST_EVIDENCE = 20 };
 
 typedef struct {
@@ -68,6 +69,7 @@ void crowd_watch(leap *l, const side_state *before, side_input applied) {
     else if (!inside && touching && pushed && p->solidity < MOST_EVIDENCE)
         p->solidity++;
     p->touched = touching && !inside && (pushed || bodies_are_solid(p));
+    p->crossing.jostled += p->touched && p->crossing.phase == CROSS_MAKING ? l->dt : 0;
     p->crossing.bumped |= p->touched && (p->crossing.phase >= CROSS_RUN_UP || p->crossing.near_seconds > 0);
 }
 
@@ -77,26 +79,60 @@ static vec2 velocity_of(const leap *l, const neighbour *other) {
 
 void crowd_note_crossing(leap *l, bool made) {
     platformer *p = l->state;
-    p->clashes = made ? 0 : p->clashes + p->crossing.bumped;
-    if (!made && p->crossing.bumped && p->clashes > 1)
-        p->yielding = rng_range(&l->body->random, 0, minf((float)p->clashes - 1, 5));
+    const side_place *from = &p->crossing.link.from;
+    /* Making the step up to a crowded take-off is not the end of the matter. */
+    bool same_place = v2_distance(from->feet, p->clash.feet) < 3 * CLEAR_RADII * l->terrain->radius;
+    if (!same_place)
+        p->clashes = 0;
+    else if (made && !p->crossing.bumped && from->track == p->clash.track)
+        p->clashes /= 2;
+    if (made || !p->crossing.bumped)
+        return;
+    p->clash = *from;
+    p->clash_way = p->crossing.link.to.feet.x > from->feet.x ? -1 : 1;
+    p->clashes += p->crossing.jostled > PILE_SECONDS ? 2 : 1;
+    /* Where there is no room to queue, the others have to be kept away for longer. */
+    bool cramped = range_width(side_safe_range(l->terrain, from->track)) < 5 * l->terrain->radius;
+    p->yielding = rng_range(&l->body->random, 0, (cramped ? 1.5f : 0.7f) * minf((float)p->clashes - 1, 6));
+}
+
+/* Whether running off that end of its floor would leave it somewhere that it can come back from. */
+static bool can_step_down(const leap *l, uint32_t track, float way) {
+    const side_terrain *t = l->terrain;
+    const side_track *floor = &t->tracks.items[track];
+    vec2 feet = side_track_place(t, track, way > 0 ? floor->along.high : floor->along.low).feet;
+    vec3 beyond = side_centre(t, v2(feet.x + 0.5f * way * t->radius, feet.y));
+    side_place below;
+    return floor->ends[way > 0] == END_OPEN &&
+           side_comes_down(l->space, beyond, v3(0.3f * way * l->physics->speed, 0, 0), &below) &&
+           below.feet.y - feet.y < side_jump_height(l->physics) && side_reaches(l->space, below.track, track);
 }
 
 /* After clashes at one jump, it keeps clear of the take-off for a random time, so that one body goes first.
  */
 bool crowd_yields(leap *l) {
     platformer *p = l->state;
-    const crossing_state *c = &p->crossing;
-    if (p->yielding <= 0 || c->phase == CROSS_NOT || l->terrain->tracks.items[c->link.from.track].ladder)
+    const side_terrain *t = l->terrain;
+    uint32_t track = platformer_track(l, &l->ahead);
+    p->yielding = maxf(p->yielding - l->dt, 0);
+    if (p->yielding == 0 || track >= t->platform_count)
         return false;
-    p->yielding -= l->dt;
-    side_range floor = side_safe_range(l->terrain, c->link.from.track);
-    float x = c->link.from.feet.x, clear = 7 * l->terrain->radius;
-    float aside = range_clamp(floor, x < range_middle(floor) ? x + clear : x - clear);
-    if (fabsf(aside - x) < 3 * l->terrain->radius)
-        return false; /* it would only be in the way */
-    platformer_run_to(l, fabsf(l->ahead.feet.x - x) > clear ? l->ahead.feet.x : aside, 0);
-    p->stalled = 0;
+    side_range floor = side_safe_range(t, track);
+    float x = p->clash.feet.x, here = l->ahead.feet.x, clear = CLEAR_RADII * t->radius;
+    float way = p->clash_way;
+    if (track == p->clash.track && !range_holds(floor, x + way * clear / 2) &&
+        range_holds(floor, x - way * clear / 2))
+        way = -way;
+    float aside = fabsf(here - x) > clear ? here : x + way * clear;
+    if (!range_holds(floor, aside) &&
+        !(track == p->clash.track && range_width(floor) < clear && can_step_down(l, track, way))) {
+        aside = range_clamp(floor, aside);
+        if (range_width(floor) < 5 * t->radius)
+            return false; /* it would only be in the way */
+    }
+    platformer_run_to(l, aside, 0);
+    p->crossing.phase = CROSS_NOT;
+    p->stalled = p->hindered = 0;
     return true;
 }
 

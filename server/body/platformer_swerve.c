@@ -94,6 +94,13 @@ void swerve_if_need_be(leap *l) {
     if (!c->pilot.airborne || has_footing(&l->ahead) || c->tries >= MOST_TRIES ||
         (c->until_check > 0 && !l->state->touched))
         return;
+    swerve back = {true, .aim = c->link.from.feet.x, .jump_in = INFINITY};
+    if (c->jostled > PILE_SECONDS && c->number != NO_LINK &&
+        cost_of_flying(l, l->physics, back) < COST_TRAPPED) {
+        c->swerve = back;
+        c->tries = MOST_TRIES;
+        return;
+    }
     float cost = cost_of_flying(l, l->physics, c->swerve);
     c->until_check = cost < COST_ASTRAY ? CHECK_SECONDS : 0;
     if (cost < COST_ASTRAY)
