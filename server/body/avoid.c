@@ -174,6 +174,7 @@ void avoid_prefetch(const body *b, const scene *now) {
         prefetch(&now->entities.pos[row], 1);
         prefetch(&now->entities.vel[row], 1);
         prefetch(&now->entities.radius[row], 1);
+        prefetch(&now->entities.id[row], 1);
         prefetch(&now->stances[now->row_bots[row] == NO_ENTITY ? 0 : now->row_bots[row]], 1);
     }
 }

@@ -15,7 +15,8 @@ void senses_prefetch(const mind *m) {
     if (!m->perception)
         return;
     prefetch(m->perception, offsetof(perception, shown));
-    prefetch(m->memories.bytes, (size_t)(m->memories.count < 32 ? m->memories.count : 32) * m->memories.size);
+    prefetch(m->memories.bytes,
+             (size_t)(m->memories.count < 48 ? m->memories.count + 1 : 48) * m->memories.size);
 }
 
 void senses_update(thought *t, const mind_tick *tick) {

@@ -6,11 +6,14 @@
 
 /* ---- Reading entities ---- */
 
+static inline bool is_ally(const entity_table *table, uint32_t row, uint32_t team) {
+    return (team != 0) & (table->team[row] == team);
+}
+
 uint32_t sight_relation(const scene *now, uint32_t row, uint32_t team) {
-    uint32_t theirs = now->entities.team[row];
-    if (theirs && theirs == team)
+    if (is_ally(&now->entities, row, team))
         return THING_ALLY;
-    return (theirs && team) || now->entities.kind[row] == KIND_PLAYER ? THING_ENEMY : 0;
+    return (now->entities.team[row] && team) || now->entities.kind[row] == KIND_PLAYER ? THING_ENEMY : 0;
 }
 
 void sight_read_stats(const brain *b, const entity_table *table, uint32_t row, thing *out) {
@@ -144,12 +147,11 @@ static void consider(thought *t, survey *s, uint32_t row, float beyond, float wi
         memory_feel_held(t, v->scene, row);
         return;
     }
-    bool aside =
-        table->holder[row] != NO_ENTITY ||
-        (kind == KIND_PLAYER && sight_relation(v->scene, row, t->mind->perception->team) == THING_ALLY);
+    uint32_t aside = (table->holder[row] != NO_ENTITY) |
+                     ((kind == KIND_PLAYER) & is_ally(table, row, t->mind->perception->team));
     candidate c = {v3_distance(table->pos[row], v->eye), table->id[row], row};
-    if (!((aside ? b->sought_aside : b->sought) >> slot & 1) || c.distance > within || c.distance <= beyond ||
-        c.id == t->mind->id)
+    const uint32_t sought[2] = {b->sought, b->sought_aside};
+    if (!(sought[aside] >> slot & 1) || c.distance > within || c.distance <= beyond || c.id == t->mind->id)
         return;
     candidate *nearest = s->nearest[2 * slot + aside];
     uint8_t *count = &s->counts[2 * slot + aside];

@@ -90,19 +90,19 @@ static void serve_backlog(seat *s, lane *l, uint32_t first, uint32_t count, cons
 
 /* Each stage follows the pointers that the one before fetched, a step ago. */
 static void prefetch_bots(const bot *b, uint32_t left, const scene *now) {
-    if (left > 5)
-        prefetch(b + 5, offsetof(bot, body.response.fit));
-    if (left > 3) {
-        body_prefetch(&b[3].body);
-        if (is_due(b + 3, now))
-            mind_prefetch(b[3].mind);
+    if (left > 6)
+        prefetch(b + 6, offsetof(bot, body.response.fit));
+    if (left > 4) {
+        body_prefetch(&b[4].body);
+        if (is_due(b + 4, now))
+            mind_prefetch(b[4].mind);
     }
     if (left > 1) {
         if (b[1].body.mover->prefetch)
             b[1].body.mover->prefetch(&b[1].body, now);
-        if (is_due(b + 1, now))
-            mind_prefetch_parts(b[1].mind);
     }
+    if (left > 2 && is_due(b + 2, now))
+        mind_prefetch_parts(b[2].mind);
 }
 
 static void run_lane(void *context, uint32_t index) {
