@@ -1,6 +1,6 @@
-/* The thread that stands by looks at the loop by the clock, since telling it of each turn would be the very
- * wake-up that is to be saved. That pays only while turns are frequent, so at other times offers are declined
- * and it sleeps. */
+/* While turns are frequent, the thread that stands by looks at the loop by the clock, since telling it of
+ * each would be the very wake-up that is to be saved. Otherwise it sleeps and is told, but no answer waits
+ * for that. */
 #include "net/relay.h"
 
 #include <stdlib.h>
@@ -15,8 +15,6 @@ struct relay {
     uv_thread_t second;
     bool running, has_second;
     pool_task *accepted;
-    uint64_t window;
-    uint32_t offers, offers_before; /* in that window, and in the one before it */
 
     uv_mutex_t lock; /* guards what follows, and passes the loop from thread to thread */
     uv_cond_t changed;
@@ -84,19 +82,9 @@ void relay_run(relay *r) {
     r->running = r->has_second = false;
 }
 
-static bool offers_are_frequent(relay *r) {
-    uint64_t window = uv_now(r->loop) / RELAY_WINDOW_MS;
-    if (window != r->window) {
-        r->offers_before = window == r->window + 1 ? r->offers : 0;
-        r->offers = 0;
-        r->window = window;
-    }
-    return ++r->offers > RELAY_WINDOW_MS || r->offers_before > RELAY_WINDOW_MS;
-}
-
 /* The pool takes one guest at a time, so while one thread is in a turn, the other stays with the loop. */
 bool relay_offer(relay *r, pool_task *task) {
-    if (!r->running || !offers_are_frequent(r))
+    if (!r->running)
         return false;
     if (!r->has_second)
         r->has_second = pool_start_thread(&r->second, run_second, r);

@@ -8,8 +8,6 @@
 
 /* A turn that usually takes less than this is worth offering. */
 enum { RELAY_QUICK_NS = 100000 };
-/* Offers are taken only while there is more than one a millisecond, over a window of this length. */
-enum { RELAY_WINDOW_MS = 32 };
 
 typedef struct relay relay;
 

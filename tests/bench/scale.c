@@ -15,19 +15,19 @@
 #include "tests/support/timing.h"
 #include "tests/support/trips.h"
 
-enum { WARM_TICKS = 120, TICKS = 240, CELLS_PER_BOT = 64, ROUNDS = 3, BURST_TICK = 240 };
+enum { WARM_TICKS = 120, TICKS = 240, CELLS_PER_BOT = 64, ROUNDS = 3, BURST_TICK = 240, TURN_TICKS = 12 };
 #define GOAL_RANGE 60.f
 
 typedef struct {
     in_process host;
     uint64_t cpu_before, wall_ns;
     double cpu[WARM_TICKS + TICKS], wall[WARM_TICKS + TICKS];
-    int all_routed_at;
+    int tick, all_routed_at;
 
     understudy_transport inner;
 } meter;
 
-static _Thread_local meter *running;
+static meter *running;
 
 static void timed_write(void *connection, const void *bytes, size_t size) {
     uint64_t start = clock_ns();
@@ -42,6 +42,7 @@ static void note_tick(void *context, int tick, const physics_body *bodies, int c
     m->wall[tick] = (double)m->wall_ns;
     m->cpu_before = m->host.snapshot_ns;
     m->wall_ns = 0;
+    m->tick = tick + 1;
     bool waiting = tick < BURST_TICK;
     for (int i = 0; i < count && !waiting && !m->all_routed_at; i++)
         waiting |= m->host.match->seats[0]->bots.items[i].body.travel.status == TRAVEL_PLANNING;
@@ -49,10 +50,23 @@ static void note_tick(void *context, int tick, const physics_body *bodies, int c
         m->all_routed_at = tick + 1 - BURST_TICK;
 }
 
+static int is_shared(int tick) {
+    return tick / TURN_TICKS % 2;
+}
+
+static void parallel_by_turns(void *workers, void (*job)(void *context, uint32_t index), void *context,
+                              uint32_t count) {
+    if (is_shared(running->tick))
+        pool_parallel(workers, job, context, count);
+    else
+        for (uint32_t i = 0; i < count; i++)
+            job(context, i);
+}
+
 static void run(meter *m, const level *l, int bots, float range, pool *workers) {
     *m = (meter){.host = {.timed = true,
                           .weighed = true,
-                          .env = {.parallel = workers ? pool_parallel : NULL, .pool = workers}}};
+                          .env = {.parallel = workers ? parallel_by_turns : NULL, .pool = workers}}};
     understudy_transport transport = m->inner = *in_process_transport(&m->host);
     transport.write = timed_write;
     running = m;
@@ -114,36 +128,25 @@ static work_class run_on_worker(pool_task *task, work_class as) {
     return WORK_NONE;
 }
 
-/* The median tick of the first of several matches that run at once. */
-static double wall_ns_with(const level *l, int workers, int matches) {
-    static pooled_run jobs[2];
-    pool *shared = pool_create(workers);
-    for (pooled_run *job = jobs; job < jobs + matches; job++) {
-        job->task.run = run_on_worker;
-        job->workers = matches > 1 ? NULL : shared;
-        job->level = l;
-        job->done = false;
-        pool_submit(shared, &job->task, WORK_HEAVY);
-    }
-    while (!jobs[0].done || !jobs[matches - 1].done)
-        usleep(20000);
-    pool_destroy(shared);
-    return percentile(jobs[0].meter.wall + WARM_TICKS, TICKS, 0.5);
-}
-
-/* Two matches that share nothing show how much a second processor has to give. */
+/* One match runs on one worker and on two by turns, so that whatever else the machine does falls on both. */
 static void time_workers(void) {
+    static pooled_run job;
+    static double ns[2][ROUNDS * TICKS];
+    size_t counts[2] = {0};
     level *l = level_for(20000);
-    double ns[3][ROUNDS], median[3];
-    for (int round = 0; round < ROUNDS; round++)
-        for (int i = 0; i < 3; i++)
-            ns[i][round] = wall_ns_with(l, i ? 2 : 1, i == 2 ? 2 : 1);
-    for (int i = 0; i < 3; i++)
-        median[i] = percentile(ns[i], ROUNDS, 0.5);
+    job = (pooled_run){.task.run = run_on_worker, .workers = pool_create(2), .level = l};
+    for (int round = 0; round < ROUNDS; round++) {
+        job.done = false;
+        pool_submit(job.workers, &job.task, WORK_HEAVY);
+        while (!job.done)
+            usleep(20000);
+        for (int tick = WARM_TICKS; tick < WARM_TICKS + TICKS; tick++)
+            ns[is_shared(tick)][counts[is_shared(tick)]++] = job.meter.wall[tick];
+    }
+    pool_destroy(job.workers);
+    double one = percentile(ns[0], counts[0], 0.5), two = percentile(ns[1], counts[1], 0.5);
     printf("20,000 runners: a tick takes %.2f ms on one worker and %.2f ms on two, %.2f times faster.\n",
-           median[0] / 1e6, median[1] / 1e6, median[0] / median[1]);
-    printf("Two such matches, one on each worker, do %.2f times the work of one.\n",
-           2 * median[0] / median[2]);
+           one / 1e6, two / 1e6, one / two);
     level_destroy(l);
 }
 
