@@ -43,7 +43,7 @@
     X(LEVEL_SHAPES, level_shapes, 262144) \
     X(LEVEL_TRIANGLES, level_triangles, 1 << 21) \
     X(LEVEL_OBJECTS, level_objects, 65536) \
-    X(PLATFORMS, platforms, 262144) \
+    X(PLATFORMS, platforms, 131072) \
     X(BRAINS, brains, 256) \
     X(BRAIN_BYTES, brain_bytes, 256 << 10)
 

@@ -42,14 +42,7 @@ static void add_grown(cutter *c, ranges *list, float from, float to) {
 
 static void subtract(cutter *c, const side_range *from, uint32_t count, const ranges *taken, ranges *out) {
     out->count = 0;
-    uint32_t k = 0, beyond = taken->count;
-    while (count && k < beyond) {
-        uint32_t middle = (k + beyond) / 2;
-        if (taken->items[middle].high <= from[0].low)
-            k = middle + 1;
-        else
-            beyond = middle;
-    }
+    uint32_t k = 0;
     for (uint32_t i = 0; i < count; i++) {
         float low = from[i].low;
         for (; k < taken->count && taken->items[k].low < from[i].high; k++) {
@@ -196,12 +189,15 @@ static void begin_band(cutter *c, float y) {
         return;
     for (uint32_t k = 0; k < now.count; k++)
         t->band_rooms.items[t->band_rooms.count++] = NO_ID;
+    ranges holes = c->holes; /* those that are not wholly to the left of the room */
     for (uint32_t i = 0, k = 0; i < before.count; i++) {
         uint32_t number = t->band_rooms.items[before.first + i];
         const side_room *room = &t->rooms.items[number];
         while (k < now.count && c->spans.items[k].x.low < room->x.low)
             k++;
-        subtract(c, &room->x, 1, &c->holes, &c->scratch[0]);
+        for (; holes.count && holes.items->high <= room->x.low; holes.count--)
+            holes.items++;
+        subtract(c, &room->x, 1, &holes, &c->scratch[0]);
         if (k < now.count && same_span(room, &c->spans.items[k]) && !c->scratch[0].count)
             t->band_rooms.items[now.first + k] = number;
         else

@@ -155,11 +155,13 @@ static bool leads_to(const side_terrain *t, const side_ledge *a, const side_ledg
 
 static void chain_ledges(side_terrain *t) {
     float reach = 1.01f * (t->step + t->blur);
-    for (uint32_t i = 0; i < t->ledges.count; i++) {
+    for (uint32_t i = 0, first = 0, last = 0; i < t->ledges.count; i++) {
         side_ledge *ledge = &t->ledges.items[i];
-        uint32_t last = side_band_at(t, ledge->y + reach);
-        for (uint32_t band = side_band_at(t, ledge->y - reach); band <= last && ledge->next == NO_ID;
-             band++) {
+        if (!i || ledge->y != ledge[-1].y) {
+            first = side_band_at(t, ledge->y - reach);
+            last = side_band_at(t, ledge->y + reach);
+        }
+        for (uint32_t band = first; band <= last && ledge->next == NO_ID; band++) {
             side_slice slice = t->bands.items[band].ledges;
             uint32_t k = first_ledge_reaching(t, slice, nextafterf(ledge->x.high, INFINITY));
             if (k < slice.first + slice.count && t->ledges.items[k].previous == NO_ID &&
