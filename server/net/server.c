@@ -231,6 +231,7 @@ server *server_create(const server_options *options, fault *err) {
     s->drain_asked.run = on_drain_asked;
     s->drain_seconds = INFINITY;
     json_object_seed(0); /* before there are threads to race for it */
+    capacity_init();
     bool good =
         ((s->log = logger_create(o->log_level, o->log_json, o->token)) &&
          (s->pool = pool_create(o->on_loop ? 0 : o->workers)) &&
